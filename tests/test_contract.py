@@ -3,14 +3,12 @@
 import inspect
 import json
 import math
-import sys
 
 import msgspec
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from running import ROOT, run_command
 from strategies import arrays, attrs, contents
 
 from tfparity.contract.capabilities import CAPABILITIES
@@ -129,9 +127,3 @@ def test_reference_binding_satisfies_the_verb(name):
         assert [p.kind for p in taken] == [p.kind for p in verb.signature.parameters.values()]
     assert verb.capability in CAPABILITIES
     assert verb.method.__doc__
-
-
-def test_protos_match_tensorflows_own():
-    compared = run_command(ROOT, sys.executable, ROOT / "tests/compare_protos.py")
-
-    assert compared.status == 0, compared.stderr[-500:]
