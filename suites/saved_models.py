@@ -13,7 +13,9 @@ OUTPUTS = {"plus_one": "plus_one:0", "scaled": "scaled:0"}
 
 
 def node(name, op, *inputs, **attrs):
-    return protos.NodeDef(name=name, op=op, input=inputs, attr=attrs)
+    # Before 6.30, protobuf takes no dict as the value of a map.
+    values = {key: protos.AttrValue(**fields) for key, fields in attrs.items()}
+    return protos.NodeDef(name=name, op=op, input=inputs, attr=values)
 
 
 def const(name, array):
@@ -44,7 +46,10 @@ def write_model(binding, new_session, folder, factor=10, ballast=b""):
         ),
         node("restore", "AssignVariableOp", "factor", "stored", dtype=FLOAT),
     ]
-    outputs = {key: {"name": name, "dtype": 1} for key, name in OUTPUTS.items()}
+    signature = protos.SignatureDef(
+        inputs={"x": protos.TensorInfo(name="x:0", dtype=1)},
+        outputs={key: protos.TensorInfo(name=name, dtype=1) for key, name in OUTPUTS.items()},
+    )
     meta_graph = protos.MetaGraphDef(
         meta_info_def={"tags": ["serve", "tiny"]},
         graph_def={"node": nodes, "versions": {"producer": 1000}},
@@ -54,9 +59,7 @@ def write_model(binding, new_session, folder, factor=10, ballast=b""):
             "restore_op_name": "restore",
             "version": 2,
         },
-        signature_def={
-            "serving_default": {"inputs": {"x": {"name": "x:0", "dtype": 1}}, "outputs": outputs}
-        },
+        signature_def={"serving_default": signature},
     )
     model = protos.SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph])
     (folder / "variables").mkdir(parents=True, exist_ok=True)
