@@ -208,3 +208,18 @@ def test_op_runs_again_on_new_inputs(new_context, asynchronous, op, oracle):
         [result] = context.execute(op, context.handle(left), context.handle(right), device=HOST)
 
         assert result.numpy() == exactly(oracle(left, right))
+
+
+@eager
+@pytest.mark.parametrize("first", ["device", "host"])
+def test_unplaced_op_follows_each_variable(context, device, first):
+    """An unplaced op runs where its variable is, wherever the same op ran before."""
+    places = [device, HOST] if first == "device" else [HOST, device]
+    variables = [create_variable(context, context.handle(M), place) for place in places]
+
+    for variable, value in zip(variables, (M + 1, M + 2), strict=True):
+        context.execute("AssignVariableOp", variable, context.handle(value), outputs=0)
+    values = [read_variable(context, variable) for variable in variables]
+
+    assert [value.numpy() for value in values] == [exactly(M + 1), exactly(M + 2)]
+    assert [value.device for value in values] == places

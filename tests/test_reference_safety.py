@@ -13,9 +13,9 @@ from running import ROOT, run_command
 
 from tfparity import reference
 from tfparity.cases import exactly
-from tfparity.cases.tables import rows_by
+from tfparity.machine.profiles import CPU, HOST
 from tfparity.reference import Code, LoadError, StatusError, UsageError, dtypes, tensor
-from tfparity.suites.op_vectors import VECTORS
+from tfparity.suites.helpers import variable_handle
 
 VALUES = np.float32([1, 2])
 
@@ -191,13 +191,42 @@ def test_manual_example_runs(library):
     assert shown.stdout.splitlines() == re.findall(r"print\(.*# (.*)", example) != []
 
 
-@pytest.mark.parametrize("way", ["prepare", "execute"])
-def test_repeated_op_is_as_safe_as_the_first(it, way):
+@pytest.fixture(params=["prepare", "execute"])
+def repeatable(request):
+    """Gives a function that runs one op on any inputs, in either way."""
+    if request.param == "prepare":
+        return lambda context, op, **settings: context.prepare(op, **settings)
+    return lambda context, op, **settings: partial(context.execute, op, **settings)
+
+
+def test_repeated_op_is_placed_by_the_inputs_of_each_call(tf, repeatable):
+    context = tf.context(CPU.config())
+    assign = repeatable(context, "AssignVariableOp", outputs=0)
+    read = repeatable(context, "ReadVariableOp", dtype="float32")
+
+    for number, device in enumerate([CPU.device, HOST, CPU.device]):
+        variable = variable_handle(context, "float32", device=device)
+        assign(variable, context.handle(np.float32(number)))
+        [value] = read(variable)
+
+        assert (value.numpy(), value.device) == (number, device)
+
+
+def test_repeated_op_infers_its_attributes_from_each_call(it, repeatable):
+    negate, identity = repeatable(it.context, "Neg"), repeatable(it.context, "IdentityN", outputs=3)
+
+    for count, dtype in enumerate(["float32", "int64", "float64"], 1):
+        array = VALUES.astype(dtype)
+        handle = it.context.handle(array)
+
+        assert [result.numpy() for result in negate(handle)] == [exactly(-array)]
+        assert [result.numpy() for result in identity([handle] * count)] == [exactly(array)] * count
+
+
+def test_repeated_op_is_as_safe_as_the_first(it, repeatable):
     """After each misuse or failure, the next call is right again."""
     context = it.context
-    divide = (
-        context.prepare("FloorDiv") if way == "prepare" else partial(context.execute, "FloorDiv")
-    )
+    divide = repeatable(context, "FloorDiv")
     seven, two, zero = (context.handle(np.int32(n)) for n in (7, 2, 0))
     foreign = it.tf.context().handle(np.int32(2))
 
@@ -215,23 +244,51 @@ def test_repeated_op_is_as_safe_as_the_first(it, way):
             divide(*inputs)
 
 
-def test_repeated_ops_keep_their_dtypes_attributes_and_outputs_apart(it):
-    for _ in range(3):
-        for source in (np.float32([1.5, 1.5]), np.int64([1, 1])):
-            handle = it.context.handle(source)
-            for dtype in ("int8", "float64"):
-                [cast] = it.context.execute("Cast", handle, DstT=dtype)
-                assert (cast.dtype, cast.numpy().tolist()) == (dtype, source.astype(dtype).tolist())
-            values, indices = it.context.execute("Unique", handle, outputs=2)
-            assert (values.numpy().tolist(), indices.numpy().tolist()) == ([source[0]], [0, 0])
-            assert it.context.execute("NoOp") == []
-
-
-def test_closed_context_runs_nothing_that_it_has_run(it):
-    it.context.execute("Neg", it.handle)
+def test_prepared_op_keeps_its_context_alive(it):
+    negate = it.context.prepare("Neg")
 
     with pytest.raises(UsageError, match="Context is closed"):
         closed(it.context).execute("Neg", it.handle)
+    assert negate(it.handle)[0].numpy().tolist() == [-1, -2]
+
+
+@pytest.fixture
+def unraisable(monkeypatch):
+    """The messages of exceptions in callbacks and finalizers, which have no caller to raise in."""
+    messages = []
+    monkeypatch.setattr(sys, "unraisablehook", lambda lost: messages.append(str(lost.exc_value)))
+    return messages
+
+
+@pytest.mark.parametrize(
+    ("argument", "message"),
+    [
+        (lambda given: given, "the library called a tensor's deallocator twice"),
+        (lambda given: None, "the library called a tensor's deallocator with a wrong argument"),
+        (lambda given: 2**40, "the library called a tensor's deallocator with a wrong argument"),
+    ],
+    ids=["twice", "null", "wild"],
+)
+def test_extra_deallocator_call_is_reported(tf, monkeypatch, unraisable, argument, message):
+    new_tensor, calls, releases = tf.api.TF_NewTensor, [], []
+    monkeypatch.setattr(tf.api, "TF_NewTensor", lambda *a: calls.append(a) or new_tensor(*a))
+    tf.borrow(VALUES, on_release=lambda *release: releases.append(release)).close()
+    [(*_, address, length, deallocator, given)] = calls
+
+    deallocator(address, length, argument(given))
+
+    assert unraisable == [message]
+    assert releases == [(address, length)]
+
+
+def test_errors_in_callbacks_and_finalizers_are_reported(tf, unraisable):
+    status = tf.status()
+    status.pointer.free = lambda pointer: [][0]
+
+    status.close()
+    tf.borrow(VALUES, on_release=lambda *_: 1 / 0).close()
+
+    assert unraisable == ["list index out of range", "division by zero"]
 
 
 LIMITS = {
@@ -272,9 +329,8 @@ def test_dtypes_at_the_edges_of_the_table(it):
     variable = it.graph.add("VariableV2", name="v", dtype="float32", shape=())
 
     assert it.graph.dtype(variable) == "float32_ref"
-    assert list(map(dtypes.name_of, (0, 33, 34, 100))) == [
-        *("unknown(0)", "float4_e2m1fn", "unknown(34)", "unknown(100)")
-    ]
+    names = [dtypes.name_of(number) for number in (0, 33, 34, 100)]
+    assert names == ["unknown(0)", "float4_e2m1fn", "unknown(34)", "unknown(100)"]
 
 
 def test_ml_dtypes_is_loaded_only_when_it_is_needed(library):
@@ -288,17 +344,3 @@ for dtype in ("bool", "float16", "bfloat16"):
     shown = run_command(ROOT, sys.executable, "-c", program).stdout
 
     assert shown.splitlines() == ["bool False", "float16 False", "bfloat16 True"]
-
-
-def test_every_op_of_the_grid_can_be_run_again(tf):
-    """The library clears some ops for reuse, and leaves others as they were."""
-    context = tf.context()
-    for op, vector in VECTORS.items():
-        dtype = next(
-            d for d, code in rows_by("op", "kernels.tsv")[op][0].items() if code in ("G", "G~", "H")
-        )
-        inputs = list(map(context.handle, vector.inputs(dtype)))
-
-        first, *later = (context.execute(op, *inputs)[0].numpy() for _ in range(3))
-
-        assert later == [exactly(first)] * 2

@@ -326,9 +326,6 @@ def one_status_for_all_threads():
         return call
 
     native.Api._raising = raising
-    Context.execute = lambda context, op, *inputs, device, outputs: context.op(op).run(
-        inputs, device, outputs, {}
-    )
 
 
 @variant("threads", "threads::each_thread_builds_its_own_graph")

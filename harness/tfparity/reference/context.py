@@ -3,7 +3,7 @@
 import atexit
 import contextlib
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -15,7 +15,6 @@ from .function import Function
 from .handle import Handle
 from .native import Api, Pointer, Resource
 from .op import Op
-from .prepared import Prepared
 from .tensor import Tensor
 
 POLICIES = ("explicit", "warn", "silent", "silent_for_int32")  # TFE_ContextDevicePlacementPolicy
@@ -40,7 +39,6 @@ class Context(Resource):
                 raise UsageError(f"policy must be one of {', '.join(POLICIES)}, got {policy!r}")
             api.TFE_ContextOptionsSetDevicePlacementPolicy(options, POLICIES.index(policy))
         super().__init__(api, api.TFE_NewContext(options))
-        self._prepared: dict[object, Prepared] = {}
         if soft_placement is not None:
             api.TFE_ContextSetSoftDevicePlacement(self.pointer, soft_placement)
         if asynchronous:
@@ -80,27 +78,15 @@ class Context(Resource):
         **attrs: Any,
     ) -> list[Handle]:
         """Run the op or function called `op`, which has at most `outputs` results."""
-        if attrs and {*map(type, attrs.values())} != {str}:
-            return self.op(op).run(inputs, device, outputs, attrs)
-        # Calls that differ only in their values share a prepared op.
-        key: tuple[Any, ...] = (op, device, outputs, *attrs.items())
-        for value in inputs:
-            if type(value) is not Handle:
-                return self.op(op).run(inputs, device, outputs, attrs)
-            key += (value._dtype_number or value.dtype_number,)
-        if (prepared := self._prepared.get(key)) is None:
-            prepared = self._prepared[key] = self.prepare(
-                op, device=device, outputs=outputs, **attrs
-            )
-        return prepared(*inputs)  # type: ignore[arg-type]
+        return self.op(op).run(inputs, device, outputs, attrs)
 
-    def prepare(self, op: str, /, *, device: str = "", outputs: int = 1, **attrs: Any) -> Prepared:
-        """`execute` with all but the inputs given. The first call fixes the inputs' dtypes."""
-        return Prepared(self.api, self.pointer, op, device, outputs, attrs)
-
-    def close(self) -> None:
-        self._prepared = {}
-        super().close()
+    def prepare(
+        self, op: str, /, *, device: str = "", outputs: int = 1, **attrs: Any
+    ) -> Callable[..., list[Handle]]:
+        """`execute` with all but the inputs given. It keeps the context alive."""
+        api, context = self.api, self.pointer
+        # A new op each time: one that has run keeps the device and dtypes that its inputs gave it.
+        return lambda *inputs: Op(api, context, op).run(inputs, device, outputs, attrs)
 
     def add_function(self, function: Function) -> None:
         self.api.TFE_ContextAddFunction(self.pointer, Function.pointer_of(function))
@@ -126,5 +112,5 @@ _asynchronous: weakref.WeakValueDictionary[int, Pointer] = weakref.WeakValueDict
 def _finish_pending_ops() -> None:
     """An op that outlived the interpreter would call its deallocators, and crash."""
     for context in list(_asynchronous.values()):
-        with contextlib.suppress(StatusError):
+        with contextlib.suppress(StatusError):  # from an op whose result nobody asked for
             _wait(context.api, context)

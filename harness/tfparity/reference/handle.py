@@ -14,21 +14,13 @@ from .tensor import Tensor
 class Handle(Resource):
     """A TFE_TensorHandle: a tensor that may be on a device, or not computed yet."""
 
-    _dtype_number: int | None = None
-
     def __init__(self, api: Api, pointer: Pointer, context: Pointer) -> None:
         super().__init__(api, pointer, context)
         pointer.context = context
 
     @property
     def dtype(self) -> str:
-        return dtypes.name_of(self.dtype_number)
-
-    @property
-    def dtype_number(self) -> int:
-        if self._dtype_number is None or self._pointer is None:
-            self._dtype_number = self.api.TFE_TensorHandleDataType(self.pointer)
-        return self._dtype_number
+        return dtypes.name_of(self.api.TFE_TensorHandleDataType(self.pointer))
 
     @property
     def rank(self) -> int:

@@ -1,7 +1,6 @@
 """Calling C: loading the library, raising its errors and owning its pointers."""
 
 import ctypes
-import functools
 from collections.abc import Callable, Sequence
 from os import PathLike
 from pathlib import Path
@@ -37,42 +36,35 @@ class Api:
         """Bind on first use, so that a missing symbol fails only the calls that need it."""
         if name not in SIGNATURES:
             raise AttributeError(name)
-        function, arguments = self._declare(name), SIGNATURES[name][1:]
+        if not self.exports(name):
+            raise LoadError(f"the library does not export {name}")
+        function: Any = self._library[name]
+        function.restype, *arguments = SIGNATURES[name]
         function.argtypes = [Status if type_ is OutStatus else type_ for type_ in arguments]
         if OutStatus in arguments:
             function = self._raising(function, arguments.index(OutStatus))
         setattr(self, name, function)
         return cast(Callable[..., Any], function)
 
-    @functools.cache  # noqa: B019  (an Api lives as long as its process)
-    def bare(self, name: str) -> Any:
-        """For hot paths: it takes only ctypes objects, and its caller checks the status."""
-        return self._declare(name)
-
-    def _declare(self, name: str) -> Any:
-        if not self.exports(name):
-            raise LoadError(f"the library does not export {name}")
-        function = self._library[name]
-        function.restype = SIGNATURES[name][0]
-        return function
-
     def _raising(self, function: Callable[..., Any], position: int) -> Callable[..., Any]:
+        statuses, code_of = self._clean_statuses, self.TF_GetCode
+
         def call(*arguments: Any) -> Any:
             try:
-                status = self._clean_statuses.pop()
+                status = statuses.pop()
             except IndexError:
                 status = self.own(self.TF_NewStatus())
-            result = function(*arguments[:position], status, *arguments[position:])
-            self.check(status)
+            if position == len(arguments):  # nearly always, and quicker
+                result = function(*arguments, status)
+            else:
+                result = function(*arguments[:position], status, *arguments[position:])
+            if code := code_of(status):
+                raise StatusError(Code(code), text(self.TF_Message(status)))
             # Only if it is clean: some functions leave a status untouched on success.
-            self._clean_statuses.append(status)
+            statuses.append(status)
             return result
 
         return call
-
-    def check(self, status: Pointer) -> None:
-        if code := self.TF_GetCode(status):
-            raise StatusError(Code(code), text(self.TF_Message(status)))
 
     def own(self, pointer: Pointer, parent: Pointer = None) -> Pointer:
         """Free `pointer` when the last reference to it goes, and `parent` no sooner."""
