@@ -9,8 +9,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from strategies import arrays, attrs, contents
+from strategies import arrays, attrs, contents, numpy_scalars, single_attrs
 
+from tfparity.client.remote import REMOTE_CLASSES
 from tfparity.contract.capabilities import CAPABILITIES
 from tfparity.contract.messages import VERBS
 from tfparity.contract.values import EmptyList
@@ -70,6 +71,61 @@ def test_attributes_cross_with_their_kinds(sent):
     _, received = across_the_wire("context.execute", "Op", **sent)
 
     assert repr(received["attrs"]) == repr(sent)
+
+
+def attr_on_the_wire(value):
+    sent, received = across_the_wire("context.execute", "Op", a=value)
+    return sent["attrs"]["a"], received["attrs"]["a"]
+
+
+@given(numpy_scalars)
+def test_numpy_scalar_crosses_as_pythons_own(pair):
+    scalar, plain = pair
+
+    assert attr_on_the_wire(scalar)[0] == attr_on_the_wire(plain)[0]
+    assert attr_on_the_wire([scalar, plain])[0] == attr_on_the_wire([plain, plain])[0]
+
+
+@given(st.lists(st.integers(-1, 127), max_size=3), st.sampled_from([np.int8, np.int64]))
+def test_shape_may_hold_numpy_integers(sizes, integer):
+    assert attr_on_the_wire(tuple(map(integer, sizes)))[0] == {"kind": "shape", "value": sizes}
+
+
+def test_plain_empty_list_crosses():
+    assert attr_on_the_wire([]) == ({"kind": "list(int)", "value": []}, [])
+
+
+@pytest.mark.parametrize(
+    "kind", ["bool", "int", "float", "string", "type", "shape", "tensor", "func"]
+)
+def test_empty_list_keeps_its_kind_when_it_is_sent_on(kind):
+    _, received = attr_on_the_wire(EmptyList(kind))
+
+    assert attr_on_the_wire(received) == ({"kind": f"list({kind})", "value": []}, [])
+
+
+@given(st.permutations(single_attrs).flatmap(lambda kinds: st.tuples(*kinds[:2])))
+def test_list_of_two_kinds_is_refused(values):
+    with pytest.raises(TypeError, match=r"holds one kind, got \w+ and \w+"):
+        attr_on_the_wire(list(values))
+
+
+@pytest.mark.parametrize(
+    ("value", "name"),
+    [
+        ({}, "dict"),
+        (range(2), "range"),
+        (np.complex64(1), "complex"),
+        (np.datetime64(1, "ns"), "datetime64"),
+        (np.timedelta64(1, "ns"), "timedelta64"),
+        (np.void(b"a"), "void"),
+        ([[1]], "list"),
+        (REMOTE_CLASSES["graph"](None, 2), "graph"),
+    ],
+)
+def test_value_of_no_kind_is_refused_by_name(value, name):
+    with pytest.raises(TypeError, match=f"cannot hold a {name}$"):
+        attr_on_the_wire(value)
 
 
 @given(st.lists(st.integers(2, 99) | st.lists(st.integers(2, 99))))

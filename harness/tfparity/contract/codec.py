@@ -124,33 +124,57 @@ def _union(usual_hint: Any, other_hint: Any) -> Codec:
     )
 
 
-# By the names that an OpDef gives them.
-_ATTR_KINDS: dict[str, Any] = {
-    "bool": bool,
-    "int": int,
-    "float": float,
-    "string": bytes,
-    "type": str,
-    "shape": tuple[int, ...] | None,
-    "tensor": Array,
-    "func": verbs.Function,
+# By the names that an OpDef gives them: the hint for each kind, and its values' Python types.
+_ATTR_KINDS: dict[str, tuple[Any, Any]] = {
+    "bool": (bool, bool),  # before int, since a bool is an int
+    "int": (int, int),
+    "float": (float, float),
+    "string": (bytes, bytes),
+    "type": (str, str),
+    "shape": (tuple[int, ...] | None, tuple | None),
+    "tensor": (Array, np.ndarray),
+    "func": (verbs.Function, ()),
 }
-_ATTR_TYPES = {
-    **{hint: kind for kind, hint in _ATTR_KINDS.items()},
-    tuple: "shape",
-    type(None): "shape",
-    np.ndarray: "tensor",
-}
+
+
+def _plain(value: Any) -> Any:
+    """An attribute with Python's own scalars in place of NumPy's, which msgspec does not take."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value] or value  # an EmptyList stays one
+    if isinstance(value, tuple):
+        return tuple(map(operator.index, value))
+    if isinstance(value, np.bytes_):
+        return value[:]  # `item` would drop trailing NULs
+    if isinstance(value, np.floating):
+        return float(value)  # `item` would keep a long double
+    if isinstance(value, np.generic) and not isinstance(
+        value, np.datetime64 | np.timedelta64 | np.void
+    ):
+        return value.item()
+    return value
 
 
 def _attr_kind(value: Any) -> str:
-    if isinstance(value, list):
-        return f"list({value.kind if isinstance(value, EmptyList) else _attr_kind(value[0])})"
-    return _ATTR_TYPES.get(type(value), "func")
+    if not isinstance(value, list):
+        return _single_kind(value)
+    # The library stores all empty lists alike, so any kind will do for a plain one.
+    kinds = set(map(_single_kind, value)) or {value.kind if isinstance(value, EmptyList) else "int"}
+    if len(kinds) > 1:
+        raise TypeError(f"a list attribute holds one kind, got {' and '.join(sorted(kinds))}")
+    return f"list({kinds.pop()})"
+
+
+def _single_kind(value: Any) -> str:
+    for kind, (_, python_types) in _ATTR_KINDS.items():
+        if isinstance(value, python_types):
+            return kind
+    if hasattr(value, "function_def"):  # each side has its own class for a Function
+        return "func"
+    raise TypeError(f"an attribute cannot hold a {type(value).__name__}")
 
 
 def _attr() -> Codec:
-    codecs = {kind: codec_for(hint) for kind, hint in _ATTR_KINDS.items()}
+    codecs = {kind: codec_for(hint) for kind, (hint, _) in _ATTR_KINDS.items()}
     codecs |= {f"list({kind})": _list(codec) for kind, codec in codecs.items()}
     structs = {
         kind: msgspec.defstruct(
@@ -163,10 +187,14 @@ def _attr() -> Codec:
     }
 
     def pack(value: Any, objects: Objects) -> Any:
+        value = _plain(value)
         kind = _attr_kind(value)
         return structs[kind](codecs[kind].pack(value, objects))
 
     def unpack(wire: Any, objects: Objects) -> Any:
-        return codecs[wire.__struct_config__.tag].unpack(wire.value, objects)
+        kind = wire.__struct_config__.tag
+        if wire.value == []:
+            return EmptyList(kind.removeprefix("list(").removesuffix(")"))
+        return codecs[kind].unpack(wire.value, objects)
 
     return Codec(functools.reduce(operator.or_, structs.values()), pack, unpack)
