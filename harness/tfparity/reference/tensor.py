@@ -146,8 +146,12 @@ _loans: dict[int, tuple[NDArray[Any], OnRelease | None]] = {}
 _loan_numbers = itertools.count(1)
 
 
-def _end_loan(address: int | None, length: int, number: int) -> None:
-    _memory, on_release = _loans.pop(number)
+def _end_loan(address: int | None, length: int, number: int | None) -> None:
+    """C is the caller, so what this raises goes to `sys.unraisablehook`."""
+    if (loan := _loans.pop(number or 0, None)) is None:
+        how = "twice" if number and number < next(_loan_numbers) else "with a wrong argument"
+        raise RuntimeError(f"the library called a tensor's deallocator {how}")
+    _memory, on_release = loan
     if on_release:
         on_release(address or 0, length)
 
