@@ -220,9 +220,7 @@ def borrowed_name_is_freed():
 
 @variant("attributes", "attributes::string_reaches_the_kernel[eager]")
 def string_length_is_in_characters():
-    @wrap(attributes, "_arguments")
-    def _(original, api, kind, value):
-        return (value, len(value.decode())) if kind == "String" else original(api, kind, value)
+    attributes._KINDS["String"] = bytes, lambda api, value: (value, len(value.decode()))
 
 
 @variant("attributes", "attributes::stored_as_attr_value[graph-string_list]")
@@ -259,9 +257,8 @@ def empty_lists_are_dropped():
 
 @variant("dtypes", "host_arrays::library_receives_the_values[eager-uint16]")
 def uint16_and_int16_are_swapped_both_ways():
-    names = list(dtypes._NAMES)
-    names[4], names[16] = names[16], names[4]
-    dtypes._NAMES, dtypes._NUMBERS = names, {name: n for n, name in enumerate(names, 1)}
+    dtypes._NAMES |= {5: "uint16", 17: "int16"}
+    dtypes._NUMBERS |= {"uint16": 5, "int16": 17}
 
 
 @variant("dtypes", "host_arrays::round_trip[int64]")

@@ -8,15 +8,43 @@ import numpy as np
 from .errors import UsageError
 from .native import Api
 
-# TF_DataType counts from 1, in this order.
-_NAMES = (
-    *("float32", "float64", "int32", "uint8", "int16", "int8", "string", "complex64", "int64"),
-    *("bool", "qint8", "quint8", "qint32", "bfloat16", "qint16", "quint16", "uint16"),
-    *("complex128", "float16", "resource", "variant", "uint32", "uint64", "float8_e5m2"),
-    *("float8_e4m3fn", "float8_e4m3fnuz", "float8_e4m3b11fnuz", "float8_e5m2fnuz"),
-    *("int4", "uint4", "int2", "uint2", "float4_e2m1fn"),
-)
-_NUMBERS = {name: number for number, name in enumerate(_NAMES, 1)}
+# TF_DataType
+_NAMES = {
+    1: "float32",
+    2: "float64",
+    3: "int32",
+    4: "uint8",
+    5: "int16",
+    6: "int8",
+    7: "string",
+    8: "complex64",
+    9: "int64",
+    10: "bool",
+    11: "qint8",
+    12: "quint8",
+    13: "qint32",
+    14: "bfloat16",
+    15: "qint16",
+    16: "quint16",
+    17: "uint16",
+    18: "complex128",
+    19: "float16",
+    20: "resource",
+    21: "variant",
+    22: "uint32",
+    23: "uint64",
+    24: "float8_e5m2",
+    25: "float8_e4m3fn",
+    26: "float8_e4m3fnuz",
+    27: "float8_e4m3b11fnuz",
+    28: "float8_e5m2fnuz",
+    29: "int4",
+    30: "uint4",
+    31: "int2",
+    32: "uint2",
+    33: "float4_e2m1fn",
+}
+_NUMBERS = {name: number for number, name in _NAMES.items()}
 _OPAQUE = ("resource", "variant")
 _REFERENCE_OFFSET = 100  # outputs of the old variable ops have the number of their type plus this
 
@@ -34,7 +62,7 @@ def number_of(api: Api, name: str) -> int:
 def name_of(number: int) -> str:
     if number > _REFERENCE_OFFSET:
         return f"{name_of(number - _REFERENCE_OFFSET)}_ref"
-    return _NAMES[number - 1] if 1 <= number <= len(_NAMES) else f"unknown({number})"
+    return _NAMES.get(number, f"unknown({number})")
 
 
 @functools.cache

@@ -127,11 +127,21 @@ class Graph(GraphReader):
             if len(output_names) != len(outputs):
                 raise UsageError(f"{len(outputs)} outputs cannot have {len(output_names)} names")
             names = c_array(c_char_p, [c_name(output_name) for output_name in output_names])
-        arguments, results = ports.outputs(api, graph, inputs), ports.outputs(api, graph, outputs)
-        every_operation = (-1, None)
+        arguments, argument_count = ports.outputs(api, graph, inputs)
+        results, result_count = ports.outputs(api, graph, outputs)
         function = api.TF_GraphToFunction(
-            *(graph, c_name(name), False, *every_operation),
-            *(*reversed(arguments), *reversed(results), names, None, None),
+            graph,
+            c_name(name),
+            False,  # no hash after the name
+            -1,  # every operation, so no list of them
+            None,
+            argument_count,
+            arguments,
+            result_count,
+            results,
+            names,
+            None,
+            None,
         )
         return Function(api, function)
 

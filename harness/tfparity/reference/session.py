@@ -35,11 +35,20 @@ class Session(Resource):
         fed, fetched, run = session.ports(
             tuple(feeds), ports.listed(fetches), ports.listed(targets)
         )
-        values = [Tensor.pointer_of(value) for value in feeds.values()]
+        values = c_array(signatures.Tensor, [Tensor.pointer_of(value) for value in feeds.values()])
         results = (signatures.Tensor * len(fetched))()
         api.TF_SessionRun(
-            *(session, None, fed, c_array(signatures.Tensor, values), len(fed)),
-            *(fetched, results, len(fetched), run, len(run), None),
+            session,
+            None,
+            fed,
+            values,
+            len(fed),
+            fetched,
+            results,
+            len(fetched),
+            run,
+            len(run),
+            None,
         )
         return [Tensor(api, result) for result in results]
 

@@ -67,20 +67,27 @@ Ports = POINTER(Port)
 Sizes = POINTER(c_size_t)
 Strings = POINTER(c_char_p)
 
-# Both modes pass an attribute's value alike: TF_SetAttr<kind> and TFE_OpSetAttr<kind>.
-_ATTR_VALUES: dict[str, list[Any]] = {
+# The arguments that pass an attribute of each kind, alike in both modes.
+ATTR_ARGUMENTS: dict[str, list[Any]] = {
     "Bool": [c_ubyte],
-    "BoolList": [POINTER(c_ubyte), c_int],
-    "Float": [c_float],
-    "FloatList": [POINTER(c_float), c_int],
     "Int": [c_int64],
-    "IntList": [Dims, c_int],
+    "Float": [c_float],
     "String": [c_char_p, c_size_t],
-    "StringList": [Strings, Sizes, c_int],
-    "Tensor": [Tensor, OutStatus],
     "Type": [c_int],
-    "TypeList": [Ints, c_int],
+    "Shape": [Dims, c_int],
+    "Tensor": [Tensor],
+    "Function": [c_char_p, c_size_t],  # its name
 }
+
+
+def _setters(prefix: str, target: Any, kind: str, *status: Any) -> dict[str, tuple[Any, ...]]:
+    """The setter of one value, and that of a list, which takes an array for each argument."""
+    start, arguments = (None, target, c_char_p), ATTR_ARGUMENTS[kind]
+    return {
+        f"{prefix}{kind}": (*start, *arguments, *status),
+        f"{prefix}{kind}List": (*start, *map(POINTER, arguments), c_int, *status),
+    }
+
 
 # name: (result, *arguments)
 SIGNATURES: dict[str, tuple[Any, ...]] = {
@@ -161,9 +168,13 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TFE_OpGetAttrs": (OpAttrs, Op),
     "TFE_OpAttrsSerialize": (None, OpAttrs, Buffer, OutStatus),
     "TFE_Execute": (None, Op, POINTER(Handle), Ints, OutStatus),
-    **{f"TFE_OpSetAttr{kind}": (None, Op, c_char_p, *c) for kind, c in _ATTR_VALUES.items()},
-    "TFE_OpSetAttrShape": (None, Op, c_char_p, Dims, c_int, OutStatus),
-    "TFE_OpSetAttrShapeList": (None, Op, c_char_p, POINTER(Dims), Ints, c_int, OutStatus),
+    **_setters("TFE_OpSetAttr", Op, "Bool"),
+    **_setters("TFE_OpSetAttr", Op, "Int"),
+    **_setters("TFE_OpSetAttr", Op, "Float"),
+    **_setters("TFE_OpSetAttr", Op, "String"),
+    **_setters("TFE_OpSetAttr", Op, "Type"),
+    **_setters("TFE_OpSetAttr", Op, "Shape", OutStatus),
+    "TFE_OpSetAttrTensor": (None, Op, c_char_p, Tensor, OutStatus),
     "TFE_OpSetAttrFunctionName": (None, Op, c_char_p, c_char_p, c_size_t),
     "TFE_OpSetAttrFunctionList": (None, Op, c_char_p, POINTER(Op), c_int),
     # Building graphs
@@ -176,10 +187,13 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TF_AddControlInput": (None, Description, Operation),
     "TF_ColocateWith": (None, Description, Operation),
     "TF_FinishOperation": (Operation, Description, OutStatus),
-    **{f"TF_SetAttr{kind}": (None, Description, c_char_p, *c) for kind, c in _ATTR_VALUES.items()},
-    "TF_SetAttrShape": (None, Description, c_char_p, Dims, c_int),
-    "TF_SetAttrShapeList": (None, Description, c_char_p, POINTER(Dims), Ints, c_int),
-    "TF_SetAttrTensorList": (None, Description, c_char_p, POINTER(Tensor), c_int, OutStatus),
+    **_setters("TF_SetAttr", Description, "Bool"),
+    **_setters("TF_SetAttr", Description, "Int"),
+    **_setters("TF_SetAttr", Description, "Float"),
+    **_setters("TF_SetAttr", Description, "String"),
+    **_setters("TF_SetAttr", Description, "Type"),
+    **_setters("TF_SetAttr", Description, "Shape"),
+    **_setters("TF_SetAttr", Description, "Tensor", OutStatus),
     "TF_SetAttrFuncName": (None, Description, c_char_p, c_char_p, c_size_t),
     "TF_GraphSetTensorShape": (None, Graph, Port, Dims, c_int, OutStatus),
     "TF_UpdateEdge": (None, Graph, Port, Port, OutStatus),
