@@ -177,6 +177,20 @@ for _ in range(50):
     assert run_command(ROOT, sys.executable, "-c", program).status == 0
 
 
+def test_symbols_stay_private_until_a_plugin_needs_them(library):
+    """Up to 2.21 they include BoringSSL's, which would take the place of Python's OpenSSL."""
+    program = f"""
+import contextlib, ctypes
+from tfparity import reference
+tf = reference.load({str(library)!r})
+print(hasattr(ctypes.CDLL(None), "TF_Version"))
+with contextlib.suppress(reference.StatusError):
+    tf.load_plugin("absent.so")
+print(hasattr(ctypes.CDLL(None), "TF_Version"))
+"""
+    assert run_command(ROOT, sys.executable, "-c", program).stdout.split() == ["False", "True"]
+
+
 def test_second_library_is_refused(tf, library):
     with pytest.raises(LoadError, match="already"):
         reference.load(library.with_name("libtensorflow_framework.so.2"))

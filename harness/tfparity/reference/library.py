@@ -86,6 +86,7 @@ class Library:
 
     def load_ops(self, path: str | os.PathLike[str]) -> None:
         """Load a library of custom ops for good."""
+        self.api.share_symbols()
         self.api.TF_LoadLibrary(c_name(os.fspath(path)))
 
     def kernels(self, op: str) -> bytes:
@@ -96,5 +97,6 @@ class Library:
         """Load a PluggableDevice for good. It must come before the first context or session."""
         resolved = Path(path).resolve()
         if resolved not in _plugins:
+            self.api.share_symbols()
             self.api.TF_LoadPluggableDeviceLibrary(c_name(str(resolved)))
             _plugins.add(resolved)

@@ -20,14 +20,20 @@ class Api:
     def __init__(self, path: Path) -> None:
         self.path = path
         try:
-            # Global, so that a PluggableDevice finds the C API.
-            self._library = ctypes.CDLL(str(path), ctypes.RTLD_GLOBAL)
+            self._library = ctypes.CDLL(str(path))
         except OSError as error:
             raise LoadError(str(error)) from None
         if not self.exports("TF_Version"):
             raise LoadError(f"{path} does not export TF_Version, so it is not TensorFlow")
         # A pool, since finalizers and deallocators make calls in the middle of other calls.
         self._clean_statuses: list[Pointer] = []
+
+    def share_symbols(self) -> None:
+        """Let plugins that do not link to the library find it.
+
+        Only on demand: up to 2.21 it exports BoringSSL, and a later `import hashlib` crashes.
+        """
+        ctypes.CDLL(str(self.path), ctypes.RTLD_GLOBAL)
 
     def exports(self, symbol: str) -> bool:
         return hasattr(self._library, symbol)
