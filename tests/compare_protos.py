@@ -10,6 +10,13 @@ from tfparity.contract import protos
 compared = set()
 
 
+def is_repeated(field):
+    """Old releases of protobuf have only `label`, and new ones only `is_repeated`."""
+    if hasattr(field, "is_repeated"):
+        return field.is_repeated
+    return field.label == field.LABEL_REPEATED
+
+
 def compare(ours, theirs):
     if ours.full_name in compared:
         return
@@ -18,7 +25,7 @@ def compare(ours, theirs):
         real = theirs.fields_by_name[field.name]
         real_type = field.TYPE_INT32 if real.enum_type else real.type
         assert (field.number, field.type) == (real.number, real_type), field.full_name
-        assert field.is_repeated == real.is_repeated, field.full_name
+        assert is_repeated(field) == is_repeated(real), field.full_name
         if field.message_type:
             compare(field.message_type, real.message_type)
 
