@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 
-from tfparity.bench.fixtures import in_worker_time, timed  # noqa: F401  (a fixture)
 from tfparity.cases import HOST, capability, exactly, needs_kernels
 
 from .helpers import create_variable, placeholder
 from .samples import strings
 
-pytestmark = [capability("timing"), in_worker_time]
+pytestmark = capability("timing")
 
 FOUR = np.float32([1, 2, 3, 4])
 WORDS = strings([b"short", b"long enough to be held on the heap"])

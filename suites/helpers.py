@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 
-from tfparity.cases import Refused, dtype_name, protos, upstream
+from tfparity.cases import dtype_name, protos, upstream
 
 _variable_numbers = itertools.count()
 
@@ -61,15 +61,6 @@ def attr_of(graph, operation, name):
 
 def nodes_of(graph):
     return list(protos.GraphDef.FromString(graph.graph_def()).node)
-
-
-def error_of(action):
-    """The code and the text."""
-    try:
-        action()
-    except Refused as refusal:
-        return str(refusal)
-    return "no error"
 
 
 def unary_function(binding, op, name=None):

@@ -22,25 +22,22 @@ def second_device(context, device):
 @needs_accelerator
 @capability("handles")
 @pytest.mark.parametrize("dtype", ["float32", "int32", "complex128", "bool"])
-def test_copy_between_devices(context, device, second_device, dtype, trial):
+def test_copy_between_devices(context, device, second_device, dtype):
     """A copy from one device to another lives there, and outlives its source."""
-    source = HOST if trial.facts.library_fault else device
-    first = context.handle(extremes(dtype)).copy_to(source)
+    first = context.handle(extremes(dtype)).copy_to(device)
 
     second = first.copy_to(second_device)
     first.close()
 
     assert (second.device, second.backing_device) == (second_device, second_device)
-    assert second.copy_to(source).copy_to(HOST).numpy() == exactly(extremes(dtype))
+    assert second.copy_to(device).copy_to(HOST).numpy() == exactly(extremes(dtype))
 
 
 @needs_accelerator
 @capability("eager")
-def test_op_on_the_second_device(context, device, second_device, trial):
+def test_op_on_the_second_device(context, device, second_device):
     """An op that is placed on the second device runs there, on an input from the first."""
-    matrix = context.handle(M).copy_to(HOST if trial.facts.library_fault else device)
-
-    [result] = context.execute("Identity", matrix, device=second_device)
+    [result] = context.execute("Identity", context.handle(M).copy_to(device), device=second_device)
 
     assert (result.backing_device, result.numpy()) == (second_device, exactly(M))
 
@@ -58,7 +55,7 @@ def test_session_recovers_from_running_out_of_memory(
     x = placeholder(graph, "x", "float32")
     y, session = graph.add("Identity", x, name="y", device=device), new_session(graph)
 
-    with fails_with("RESOURCE_EXHAUSTED"):
+    with fails_with("RESOURCE_EXHAUSTED", "session.run"):
         session.run(targets=[huge])
 
     assert evaluate(session, y, {x: binding.tensor(M)}) == exactly(M)
@@ -74,7 +71,7 @@ def test_context_recovers_from_running_out_of_memory(context, device, refused):
         operands = context.handle(np.int64([count])), context.handle(np.float32(7))
         return context.execute("Fill", *operands, device=device)[0]
 
-    with refused():
+    with refused("context.execute"):
         fill(TOO_MANY)
 
     assert fill(2).numpy() == exactly(np.float32([7, 7]))

@@ -144,7 +144,7 @@ def test_shape_reaches_the_kernel(host, refused):
     """A shape attribute admits what fits it, and nothing else."""
     assert host.run("EnsureShape", M, shape=(-1, 2)) == exactly(M)
     assert host.run("EnsureShape", M, shape=None) == exactly(M)
-    with refused():
+    with refused(*host.verbs):
         host.run("EnsureShape", M, shape=(2, 2**32 + 2))
 
 

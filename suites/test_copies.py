@@ -70,7 +70,7 @@ def test_to_a_device_that_does_not_exist(context, device, profile, fails_with):
     """A copy to an absent device is an error, and the next copy works."""
     source = context.handle(M)
 
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", "handle.copy_to", "handle.numpy"):
         source.copy_to(f"/job:localhost/replica:0/task:0/device:{profile.device_type}:99").numpy()
 
     assert source.copy_to(device).numpy() == exactly(M)

@@ -100,9 +100,9 @@ def test_list_lengths_follow_the_inputs(context, device, refused):
     """An op's list lengths are unknown until it has inputs, and stay known after it runs."""
     op = context.op("IdentityN")
     op.set_device(device)
-    with refused("NOT_FOUND"):
+    with refused("op.input_length", code="NOT_FOUND"):
         op.input_length("input")
-    with refused("NOT_FOUND"):
+    with refused("op.output_length", code="NOT_FOUND"):
         op.output_length("output")
 
     op.add_input([context.handle(M), context.handle(-M)])
@@ -165,7 +165,7 @@ def test_execute_refuses_too_little_room(context, device, room, refused):
     op.set_device(device)
     op.add_input([context.handle(M)] * 3)
 
-    with refused("INVALID_ARGUMENT"):
+    with refused("op.execute", code="INVALID_ARGUMENT"):
         op.execute(outputs=room)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from tfparity.cases import HOST, capability, exactly
 
-from .helpers import constant, error_of, evaluate, placeholder, unique_name
+from .helpers import constant, evaluate, placeholder, unique_name
 from .samples import M
 
 parametrize = pytest.mark.parametrize
@@ -26,7 +26,7 @@ def test_kernel_error(host, mistake, fails_with):
     """A kernel's error reaches the caller, and the next op works."""
     code, op, inputs, attrs = MISTAKES[mistake]
 
-    with fails_with(code):
+    with fails_with(code, *host.verbs):
         host.run(op, *inputs, **attrs)
 
     if host.has_handles or mistake != "no_such_cast":  # a graph keeps the node that cannot be made
@@ -38,19 +38,18 @@ def test_end_of_a_queue(host, fails_with):
     queue = host.op("FIFOQueueV2", component_types=["int32"], shared_name=unique_name())
     host.op("QueueCloseV2", queue, outputs=0)
 
-    with fails_with("OUT_OF_RANGE"):
+    with fails_with("OUT_OF_RANGE", *host.verbs):
         host.run("QueueDequeueV2", queue, component_types=["int32"])
 
 
-def test_message_is_whole(host):
+def test_message_is_whole(host, refused):
     """An error carries the library's own message, however long, and beyond ASCII."""
     message = f"début {'x' * 3000} fin"
 
-    error = error_of(
-        lambda: host.run("CheckNumerics", np.float32(np.nan), message=message.encode())
-    )
+    with refused(*host.verbs) as error:
+        host.run("CheckNumerics", np.float32(np.nan), message=message.encode())
 
-    assert (message in error) is True
+    assert (message in error.message) is True
 
 
 @parametrize(
@@ -60,7 +59,7 @@ def test_message_is_whole(host):
 )
 def test_malformed_op(host, op, attrs, refused):
     """An op that cannot be built is an error, and the next op works."""
-    with refused():
+    with refused(*host.verbs):
         host.run(op, M, **attrs)
 
     assert host.run("Neg", M) == exactly(-M)
@@ -69,13 +68,13 @@ def test_malformed_op(host, op, attrs, refused):
 @eager
 def test_unknown_op(context, fails_with):
     """An eager op that does not exist is not found."""
-    with fails_with("NOT_FOUND"):
+    with fails_with("NOT_FOUND", "context.execute"):
         context.execute("NoSuchOp", context.handle(M))
 
 
 def test_absent_device(host, fails_with):
     """With soft placement off, an op on an absent device is an error and no silent fallback."""
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", *host.verbs):
         host.run("Neg", M, device="/job:localhost/replica:0/task:0/device:CPU:99")
 
 
@@ -86,7 +85,7 @@ def test_asynchronous_error_comes_once(new_context, fails_with):
     row = context.handle(ROW)
     context.execute("MatMul", row, row, device=HOST)
 
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", "context.wait"):
         context.wait()
 
     assert context.execute("Neg", row, device=HOST)[0].numpy() == exactly(-ROW)
@@ -104,7 +103,7 @@ def test_unknown_output(binding, graph, new_session, role, name, refused):
         "input": lambda: graph.add("Neg", name, name="y"),
     }
 
-    with refused():
+    with refused("graph.add" if role == "input" else "session.run"):
         uses[role]()
 
     assert evaluate(session, x) == exactly(np.int32(1))
@@ -116,7 +115,7 @@ def test_failing_target(binding, graph, new_session, fails_with):
     ok, x = placeholder(graph, "ok", "bool"), constant(graph, "x", 1)
     check, session = graph.add("Assert", ok, [x], name="check"), new_session(graph)
 
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", "session.run"):
         session.run([x], {ok: binding.tensor(np.False_)}, targets=[check])
 
     assert len(session.run([x], {ok: binding.tensor(np.True_)}, targets=[check])) == 1
@@ -125,7 +124,7 @@ def test_failing_target(binding, graph, new_session, fails_with):
 @graphs
 def test_missing_op_library(binding, fails_with):
     """A library of ops that is not there is an error."""
-    with fails_with("NOT_FOUND"):
+    with fails_with("NOT_FOUND", "binding.load_ops"):
         binding.load_ops("/no/such/library.so")
 
 
@@ -137,7 +136,7 @@ def test_broken_configuration(binding, kind, refused):
     """A configuration that is no ConfigProto is an error."""
     make = binding.context if kind == "context" else binding.graph().session
 
-    with refused():
+    with refused("binding.context" if kind == "context" else "graph.session"):
         make(b"\xff\xff")
 
 
@@ -145,7 +144,7 @@ def test_broken_configuration(binding, kind, refused):
 def test_error_does_not_linger(graph, refused):
     """A call that leaves its status untouched on success does not repeat an earlier error."""
     x = graph.add("Placeholder", name="x", dtype="int32", shape=(2,))
-    with refused("INVALID_ARGUMENT"):
+    with refused("graph.attr_metadata", code="INVALID_ARGUMENT"):
         graph.attr_metadata(x, "missing")
 
     assert (graph.shape(x), graph.attr_metadata(x, "shape")) == ((2,), (False, -1, "shape", 1))

@@ -5,7 +5,7 @@ import pytest
 
 from tfparity.cases import capability, exactly, upstream
 
-from .helpers import attr_of, constant, error_of
+from .helpers import attr_of, constant
 from .samples import M
 
 pytestmark = capability("gradients")
@@ -74,8 +74,9 @@ def test_nodes_that_are_added(graph, seeded):
 
 @capability("c-api")
 @with_and_without_seed("OpWithNoGradientRegistered")
-def test_op_without_a_gradient(graph, seeded):
+def test_op_without_a_gradient(graph, seeded, refused):
     """An op that has no gradient in C++ is an error that names it."""
-    error = error_of(lambda: differentiate(graph, "Rint", [M], ONES if seeded else None))
+    with refused("graph.gradients", code="NOT_FOUND") as error:
+        differentiate(graph, "Rint", [M], ONES if seeded else None)
 
-    assert error.partition(". ")[0] == "NOT_FOUND: No gradient defined for op: Rint"
+    assert error.message.partition(". ")[0] == "No gradient defined for op: Rint"

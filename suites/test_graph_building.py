@@ -146,7 +146,7 @@ def test_duplicate_name_is_refused(graph, refused):
     """The library itself refuses a name that is taken."""
     constant(graph, "twin", 1)
 
-    with refused("INVALID_ARGUMENT"):
+    with refused("graph.add", code="INVALID_ARGUMENT"):
         constant(graph, "twin", 2)
 
     assert graph.operations() == ["twin"]
@@ -216,7 +216,7 @@ def test_missing_feed_is_an_error(binding, graph, new_session, fails_with):
     x = placeholder(graph, "x")
     y, session = graph.add("Neg", x, name="y"), new_session(graph)
 
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", "session.run"):
         session.run([y])
 
     assert evaluate(session, y, {x: binding.tensor(np.int32(1))}) == exactly(np.int32(-1))

@@ -128,7 +128,7 @@ def test_later_outputs_are_mapped_and_returned(binding, graph):
 @capability("c-api")
 @upstream("Native/GraphTest.ImportGraphDef_MissingUnusedInputMappings")
 @pytest.mark.parametrize("fakes", [["fake:0"], ["fake:3", "other:1"]], ids=["one", "two"])
-def test_unused_mappings_are_reported(graph, graph_def, fakes, trial):
+def test_unused_mappings_are_reported(graph, graph_def, fakes, library_fault):
     """A mapping from an output that the GraphDef lacks is reported, and is no error."""
     graph.import_graph_def(graph_def)
 
@@ -138,13 +138,13 @@ def test_unused_mappings_are_reported(graph, graph_def, fakes, trial):
 
     unused = results["unused_mappings"]
     assert sorted(name[-2:] for name in unused) == sorted(name[-2:] for name in fakes)
-    if not trial.facts.library_fault:
+    if not library_fault:
         assert sorted(unused) == fakes
 
 
 def test_broken_graph_def_changes_nothing(graph, graph_def, fails_with):
     """A GraphDef that is cut short is an error, and adds no operation."""
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", "graph.import_graph_def"):
         graph.import_graph_def(graph_def[:20])
 
     assert graph.operations() == []

@@ -5,7 +5,7 @@ import pytest
 
 from tfparity.cases import capability, exactly, protos, upstream
 
-from .helpers import attr_of, constant, error_of, evaluate, nodes_of, placeholder
+from .helpers import attr_of, constant, evaluate, nodes_of, placeholder
 from .library_side import from_proto
 from .samples import shape_id
 
@@ -78,17 +78,18 @@ def test_argument_lengths_and_input_types(added, refused):
     assert (added.output_length("feed", "output"), added.output_length("add", "sum")) == (1, 1)
     assert (added.input_length("add", "inputs"), added.output_length("three", "output")) == (2, 3)
     assert [added.input_dtype(f"fill:{index}") for index in (0, 1)] == ["int32", "float64"]
-    with refused("INVALID_ARGUMENT"):
+    with refused("graph.output_length", code="INVALID_ARGUMENT"):
         added.output_length("feed", "bogus")
 
 
 @c_api
 @GRAPH_TEST
-def test_missing_attribute_is_named(added):
+def test_missing_attribute_is_named(added, refused):
     """The error for a missing attribute names it and its operation."""
-    error = error_of(lambda: added.attr("feed", "missing"))
+    with refused("graph.attr", code="INVALID_ARGUMENT") as error:
+        added.attr("feed", "missing")
 
-    assert error == "INVALID_ARGUMENT: Operation 'feed' has no attr named 'missing'."
+    assert error.message == "Operation 'feed' has no attr named 'missing'."
 
 
 @imports
@@ -144,7 +145,7 @@ def test_shape_is_only_ever_refined(graph, refused):
         seen.append(graph.shape(feed))
 
     assert seen == [None, (2, -1), (2, 3), (2, 3), (2, 3)]
-    with refused():
+    with refused("graph.set_shape"):
         graph.set_shape(feed, (-1, 5))
     assert (graph.shape(feed), graph.shape(constant(graph, "scalar", 3))) == ((2, 3), ())
 
@@ -156,7 +157,7 @@ def test_shape_is_read_at_its_own_rank(graph, refused):
     feed = graph.add("Placeholder", name="feed", dtype="int32", shape=(2, 3))
 
     for rank in (5, 0):
-        with refused("INVALID_ARGUMENT"):
+        with refused("graph.dims", code="INVALID_ARGUMENT"):
             graph.dims(feed, rank)
 
     assert (graph.dims(feed, 2), graph.dims(constant(graph, "scalar", 3), 0)) == ((2, 3), ())
@@ -202,7 +203,7 @@ def test_closed_session_refuses_to_run(graph, new_session, refused):
 
     session.shut()
 
-    with refused("CANCELLED"):
+    with refused("session.run", code="CANCELLED"):
         session.run([scalar])
 
 
@@ -230,7 +231,7 @@ def test_colocation(graph, colocation, refused):
 
     assert graph.attr_metadata(add, "_class") == (True, 1, "string", 10)
     assert graph.attr_value(add, "_class") == [b"loc:@feed1"]
-    with refused("INVALID_ARGUMENT"):
+    with refused("graph.attr_metadata", code="INVALID_ARGUMENT"):
         graph.attr_metadata("feed2", "_class")
 
 

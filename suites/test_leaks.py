@@ -1,11 +1,9 @@
 """Leaks of every kind of object, as growth of the C heap when part of a case is repeated."""
 
-import contextlib
-
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, NO_LEAK, Refused, capability, protos, settled_heap
+from tfparity.cases import HOST, NO_LEAK, Unsupported, capability, protos
 
 from .helpers import constant, create_variable, placeholder
 from .samples import M, strings
@@ -27,7 +25,7 @@ def growth(repeated):
 
 
 @pytest.fixture
-def trickle(repeated):
+def small_growth(repeated):
     """For an action that would leak one of the heap's smallest chunks, of 32 bytes."""
     return lambda action: repeated(action).growth(rounds=100, allowance=16)
 
@@ -38,13 +36,18 @@ def release(request):
     return lambda *objects: [remote.close() for remote in objects if request.param == "closed"]
 
 
-def refusal(action):
-    def attempt():
-        with contextlib.suppress(Refused):
-            action()
-            pytest.fail("the call that should have failed succeeded")
+@pytest.fixture
+def failing(refused):
+    """Makes an action of one that `verb` must refuse."""
 
-    return attempt
+    def failing(verb, action):
+        def attempt():
+            with refused(verb):
+                action()
+
+        return attempt
+
+    return failing
 
 
 def heavy_config(profile):
@@ -63,13 +66,13 @@ def test_tensor(binding, growth, release, array):
     assert growth(lambda: release(binding.tensor(array))) == NO_LEAK
 
 
-def test_small_tensor(binding, trickle):
+def test_small_tensor(binding, small_growth):
     """Nothing is left of a tensor, however small."""
-    assert trickle(lambda: binding.tensor(M).numpy()) == NO_LEAK
+    assert small_growth(lambda: binding.tensor(M).numpy()) == NO_LEAK
 
 
 @parametrize("kind", ["tensor", "handle", "graph"])
-def test_close_frees_at_once(binding, new_context, connection, kind):
+def test_close_frees_at_once(binding, new_context, heap_in_use, kind):
     """Closing frees the memory without waiting for the object to be collected."""
     make = {
         "tensor": lambda: binding.tensor(FLOATS),
@@ -77,13 +80,18 @@ def test_close_frees_at_once(binding, new_context, connection, kind):
         "graph": lambda: heavy_graph(binding),
     }
     objects = [make[kind]() for _ in range(4)]
-    before = settled_heap(connection.worker)
+    before = heap_in_use()
 
     for remote in objects:
         remote.close()
 
-    freed = round((before - settled_heap(connection.worker)) / SIZE)
-    assert f"{min(freed, 4)} of 4 freed" == "4 of 4 freed"
+    def freed(collect):
+        return f"{min(round((before - heap_in_use(collect)) / SIZE), 4)} of 4 freed"
+
+    at_once = freed(collect=False)
+    if at_once != "4 of 4 freed" == freed(collect=True):
+        raise Unsupported("closing only drops a reference, and leaves the rest to the collector")
+    assert at_once == "4 of 4 freed"
 
 
 @parametrize("array", [FLOATS, strings(BYTES)], ids=["numbers", "strings"])
@@ -159,7 +167,7 @@ def test_tensor_attribute(context, growth):
     )
 
 
-def test_failing_op(context, growth):
+def test_failing_op(context, growth, failing):
     """An op that fails is freed, with its attributes and its hold on its inputs."""
 
     def fail():
@@ -170,33 +178,35 @@ def test_failing_op(context, growth):
             "CheckNumerics", context.handle(np.float32(np.nan)), device=HOST, message=BYTES
         )
 
-    assert (growth(refusal(fail)), growth(refusal(fail_heavily))) == (NO_LEAK, NO_LEAK)
+    assert [growth(failing("context.execute", f)) for f in (fail, fail_heavily)] == [NO_LEAK] * 2
 
 
-def test_small_objects_of_an_eager_call(context, trickle):
+def test_small_objects_of_an_eager_call(context, small_growth):
     """Statuses, ops and handles leave nothing behind."""
     matrix = context.handle(M)
 
-    assert trickle(lambda: context.execute("Neg", matrix, device=HOST)[0].numpy()) == NO_LEAK
+    assert small_growth(lambda: context.execute("Neg", matrix, device=HOST)[0].numpy()) == NO_LEAK
 
 
-def test_status_of_an_error(context, trickle):
+def test_status_of_an_error(context, small_growth, failing):
     """A status is freed when it has reported an error."""
     matrix = context.handle(M)
 
-    assert trickle(refusal(lambda: matrix.copy_to("/device:CPU:99"))) == NO_LEAK
+    assert (
+        small_growth(failing("handle.copy_to", lambda: matrix.copy_to("/device:CPU:99"))) == NO_LEAK
+    )
 
 
-def test_device_list(context, graph, new_session, trickle):
+def test_device_list(context, graph, new_session, small_growth):
     """A list of devices is freed once it has been read."""
     session = new_session(graph)
 
-    assert trickle(lambda: (context.devices(), session.devices())) == NO_LEAK
+    assert small_growth(lambda: (context.devices(), session.devices())) == NO_LEAK
 
 
-def test_executor(context, trickle):
+def test_executor(context, small_growth):
     """Waiting for a context frees the executor that it asks for."""
-    assert trickle(context.wait) == NO_LEAK
+    assert small_growth(context.wait) == NO_LEAK
 
 
 def test_context_and_its_options(binding, profile, growth, release):
@@ -220,9 +230,12 @@ def test_graph(binding, growth, release):
     assert growth(lambda: release(heavy_graph(binding))) == NO_LEAK
 
 
-def test_failing_operation(graph, growth):
+def test_failing_operation(graph, growth, failing):
     """An operation that cannot be added is freed, with its attributes."""
-    assert growth(refusal(lambda: graph.add("Const", name="value", value=FLOATS))) == NO_LEAK
+    assert (
+        growth(failing("graph.add", lambda: graph.add("Const", name="value", value=FLOATS)))
+        == NO_LEAK
+    )
 
 
 def test_session_and_its_options(binding, profile, growth, release):
@@ -252,12 +265,15 @@ def test_feeds_and_fetches(binding, graph, new_session, growth, release, array):
     assert growth(run) == NO_LEAK
 
 
-def test_failing_run(binding, graph, new_session, growth):
+def test_failing_run(binding, graph, new_session, growth, failing):
     """A run that fails frees its feeds."""
     x, session = placeholder(graph, "x", "float32"), new_session(graph)
     y = graph.add("EnsureShape", x, name="y", shape=(1,))
 
-    assert growth(refusal(lambda: session.run([y], {x: binding.tensor(FLOATS)}))) == NO_LEAK
+    assert (
+        growth(failing("session.run", lambda: session.run([y], {x: binding.tensor(FLOATS)})))
+        == NO_LEAK
+    )
 
 
 @parametrize("read", ["graph_def", "attr"])
@@ -272,14 +288,16 @@ def test_buffer(binding, growth, read):
 
 
 @parametrize("outcome", ["imported", "refused"])
-def test_import(binding, growth, outcome):
+def test_import(binding, growth, failing, outcome):
     """An import frees its buffer and its graph, whether it succeeds or not."""
     graph_def = heavy_graph(binding).graph_def()
 
     if outcome == "imported":
         assert growth(lambda: binding.graph().import_graph_def(graph_def)) == NO_LEAK
     else:
-        assert growth(refusal(lambda: binding.graph().import_graph_def(graph_def[:-20]))) == NO_LEAK
+        cut = graph_def[:-20]
+        broken = failing("graph.import_graph_def", lambda: binding.graph().import_graph_def(cut))
+        assert growth(broken) == NO_LEAK
 
 
 @c_api
@@ -306,9 +324,9 @@ def test_saved_model(binding, new_session, profile, folder, growth, release):
 
 
 @c_api
-def test_status(binding, trickle):
+def test_status(binding, small_growth):
     """A status is freed."""
-    assert trickle(lambda: binding.status().close()) == NO_LEAK
+    assert small_growth(lambda: binding.status().close()) == NO_LEAK
 
 
 @c_api

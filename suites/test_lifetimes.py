@@ -10,7 +10,7 @@ from tfparity.cases import HOST, STEADY, Refused, Release, capability, exactly
 from .helpers import constant, evaluate, placeholder, unary_function
 from .samples import M, strings
 
-pytestmark = capability("memory")
+pytestmark = [capability("memory"), pytest.mark.usefixtures("poisoned_heap")]
 parametrize = pytest.mark.parametrize
 
 WORDS = strings([b"short", b"long enough to be held on the heap " * 3])

@@ -22,15 +22,15 @@ PARTIAL = [
 
 
 @pytest.mark.parametrize("op_and_dtype", GRID)
-def test_op(mode, op_and_dtype, measured, result_of, trial):
+def test_op(mode, op_and_dtype, measured, result_of, library_fault):
     """The op gives NumPy's result in the right memory, or is refused where it has no kernel."""
     op, dtype = op_and_dtype
     vector = VECTORS[op]
     inputs = vector.inputs(dtype)
-    if trial.facts.library_fault:  # every one so far is with infinities
+    if library_fault:  # every one so far is with infinities
         inputs = [np.nan_to_num(x, nan=np.nan, posinf=9, neginf=-9) for x in inputs]
 
-    with measured as placement:
+    with measured(*mode.verbs) as placement:
         value = mode.op(op, *inputs)
         result = mode.read(value)
 
@@ -46,5 +46,6 @@ def test_op(mode, op_and_dtype, measured, result_of, trial):
 def test_other_dtypes(new_mode, op, refused):
     """The op is refused for each dtype that no device has a kernel for."""
     for dtype in [dtype for dtype, code in KERNELS[op].items() if code == "-"]:
-        with refused():
-            new_mode().run(op, *VECTORS[op].inputs(dtype))
+        mode = new_mode()
+        with refused(*mode.verbs):
+            mode.run(op, *VECTORS[op].inputs(dtype))

@@ -56,7 +56,7 @@ def test_unassigned_variable_cannot_be_read(mode, fails_with):
     """Reading a variable before it has a value is an error."""
     handle = mode.op("VarHandleOp", dtype="float32", shape=(), shared_name=unique_name())
 
-    with fails_with("FAILED_PRECONDITION"):
+    with fails_with("FAILED_PRECONDITION", *mode.verbs):
         mode.run("ReadVariableOp", handle, dtype="float32")
 
 
@@ -127,7 +127,7 @@ def test_only_select_v2_broadcasts(mode, refused):
     condition, zero = A > 0, np.float32(0)
 
     assert mode.run("SelectV2", condition, A, zero) == exactly(np.where(condition, A, zero))
-    with refused():
+    with refused(*mode.verbs):
         mode.run("Select", condition, A, zero)
 
 

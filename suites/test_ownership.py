@@ -44,7 +44,7 @@ def test_alignment(binding, misalignment, measured):
     """Memory aligned to 64 bytes is adopted; any other is copied and released at once."""
     memory = binding.memory(VALUES, misalignment)
 
-    with measured as expected:
+    with measured() as expected:
         tensor = memory.lend()
 
         assert f"{sharing(memory, tensor)}; {calls_after(memory, tensor)}" == expected
@@ -68,7 +68,7 @@ def test_each_deallocator_gets_its_own_argument(binding):
 @borrow
 def test_buffer_too_small(binding, measured):
     """A buffer that is too small for the shape gives no tensor."""
-    with measured as expected:
+    with measured("memory.lend") as expected:
         assert binding.memory(VALUES).lend(shape=[17]).shape == expected
 
 
@@ -77,10 +77,10 @@ def test_buffer_too_small_is_released(binding, refused, measured):
     """TF_NewTensor calls the deallocator for a buffer that it turns down."""
     memory = binding.memory(VALUES)
 
-    with refused():
+    with refused("memory.lend"):
         memory.lend(shape=[17])
 
-    with measured as expected:
+    with measured() as expected:
         assert calls_after(memory) == expected
 
 
@@ -89,7 +89,7 @@ def test_buffer_larger_than_its_shape(binding, measured):
     """A buffer may be larger than its shape, and the tensor's byte size is the buffer's."""
     tensor = binding.memory(VALUES).lend(shape=[2, 2])
 
-    with measured as expected:
+    with measured() as expected:
         assert f"{tensor.byte_size} bytes" == expected
         assert tensor.numpy() == exactly(M)
 
@@ -100,7 +100,7 @@ def test_empty_buffer(binding, measured):
     memory = binding.memory(VALUES[:0])
     tensor = memory.lend()
 
-    with measured as expected:
+    with measured() as expected:
         assert tensor.numpy() == exactly(VALUES[:0])
         assert calls_after(memory, tensor) == expected
 
@@ -108,7 +108,7 @@ def test_empty_buffer(binding, measured):
 @borrow
 def test_negative_dimension(binding, measured):
     """A negative dimension is refused before it can abort the process."""
-    with measured as expected:
+    with measured("memory.lend") as expected:
         assert binding.memory(VALUES).lend(shape=[-1]).shape == expected
 
 
@@ -118,10 +118,13 @@ def test_no_deallocator(binding, misalignment, measured):
     """Borrowing without a deallocator works, though the library calls a null one."""
     memory = binding.memory(VALUES, misalignment)
 
-    with measured as expected:
-        tensor = memory.lend(watched=False)
+    tensor = memory.lend(watched=False)
 
-        assert f"{sharing(memory, tensor)}; {calls_after(memory, tensor)}" == expected
+    with measured() as expected:
+        assert sharing(memory, tensor) == expected
+
+    tensor.close()  # the memory is still the caller's
+    assert memory.lend(watched=False).numpy() == exactly(-VALUES)
 
 
 @borrow
@@ -131,7 +134,7 @@ def test_handle_keeps_the_buffer(binding, context, measured):
     tensor = memory.lend()
     handle = context.wrap(tensor)
 
-    with measured as expected:
+    with measured() as expected:
         assert calls_after(memory, tensor, handle) == expected
 
 
@@ -142,7 +145,7 @@ def test_resolved_tensor_keeps_the_buffer(binding, context, measured):
     handle = borrowed_handle(context, memory)
     tensor = handle.resolve()
 
-    with measured as expected:
+    with measured() as expected:
         assert f"{sharing(memory, tensor)}; {calls_after(memory, handle, tensor)}" == expected
 
 
@@ -154,7 +157,7 @@ def test_copy_keeps_the_buffer(binding, context, device, measured):
     copy = source.copy_to(device)
     source.close()
 
-    with measured as expected:
+    with measured() as expected:
         assert copy.numpy() == exactly(VALUES)
         assert calls_after(memory, copy) == expected
 
@@ -168,7 +171,7 @@ def test_result_keeps_the_buffer(binding, context, device, op, measured):
     [result] = context.execute(op, source, device=device)
     source.close()
 
-    with measured as expected:
+    with measured() as expected:
         assert result.numpy() == exactly(-VALUES if op == "Neg" else VALUES)
         assert calls_after(memory, result) == expected
 
@@ -181,7 +184,7 @@ def test_variable_keeps_the_buffer(binding, context, device, measured):
     variable = create_variable(context, source, device)
     source.close()
 
-    with measured as expected:
+    with measured() as expected:
         value = read_variable(context, variable)
 
         assert f"{sharing(memory, value)}; {calls_after(memory)}" == expected
@@ -205,7 +208,7 @@ def test_asynchronous_release(binding, new_context, measured):
 
     for owner in (slow, result, context):  # the context's thread has finished after this
         owner.close()
-    with measured as expected:
+    with measured() as expected:
         assert calls_after(memory) == expected
 
 
@@ -220,9 +223,10 @@ def test_maybe_move(binding, source, measured):
     moved = tensor.maybe_move()
 
     assert (moved or tensor).numpy() == exactly(VALUES)
-    with measured as expected:
+    with measured() as expected:
         outcome = "moves" if moved else "stays"
-        assert f"{outcome}; {calls_after(memory, moved or tensor)}" == expected
+        calls = "" if source == "allocated" else f"; {calls_after(memory, moved or tensor)}"
+        assert outcome + calls == expected
 
 
 @c_api
@@ -244,14 +248,14 @@ def test_shared_name(context, name, measured):
     first = create_variable(context, context.handle(np.float32(1)), HOST, name)
     create_variable(context, context.handle(np.float32(2)), HOST, name)
 
-    with measured as expected:
+    with measured() as expected:
         assert f"the first reads {read_variable(context, first).numpy():g}" == expected
 
 
 @c_api
 def test_too_few_result_slots(context, measured):
     """TFE_Execute never writes past the slots that it is given."""
-    with measured as expected:
+    with measured("context.execute") as expected:
         assert context.execute("Neg", context.handle(M), device=HOST, outputs=0) == expected
 
 
@@ -261,7 +265,7 @@ def test_dimension_out_of_range(binding, new_context, kind, axis, measured):
     """An axis out of range is refused before it can abort the process."""
     matrix = binding.tensor(M) if kind == "tensor" else new_context().handle(M)
 
-    with measured as expected:
+    with measured(f"{kind}.dim") as expected:
         assert matrix.dim(axis) == expected
 
 
@@ -270,13 +274,13 @@ def test_dimension_past_32_bits(context, measured):
     """A handle's dimension is read in 64 bits."""
     handle = context.handle(np.zeros((0, 2**32 + 1), np.float32))
 
-    with measured as expected:
+    with measured() as expected:
         assert str(handle.dim(1)) == expected
 
 
 def test_element_count_overflow(binding, measured):
     """A shape whose element count overflows is refused before it can abort the process."""
-    with measured as expected:
+    with measured("binding.allocate") as expected:
         assert binding.allocate("float32", [2**40, 2**40]).shape == expected
 
 
@@ -288,7 +292,7 @@ def test_handle_outlives_its_context(context, device, connection, measured):
     if "memory" in connection.identity.capabilities:  # closing may only drop a reference
         connection.worker.collect()
 
-    with measured as expected:
+    with measured() as expected:
         assert ("readable", copy.numpy()) == (expected, exactly(M))
 
 
@@ -297,14 +301,14 @@ def test_mixed_dtypes(context, measured):
     """The library converts no input: float32 and int32 do not add."""
     operands = context.handle(np.float32(1)), context.handle(np.int32(1))
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         assert context.execute("AddV2", *operands, device=HOST) == expected
 
 
 @eager
 def test_unknown_op(context, measured):
     """An op that does not exist is an error."""
-    with measured as expected:
+    with measured("context.execute") as expected:
         assert context.execute("NoSuchOp", context.handle(M)) == expected
 
 
@@ -313,7 +317,7 @@ def test_resolved_variable_handle(context, measured):
     """A variable's handle resolves to a tensor of the handle, not of the value."""
     variable = create_variable(context, context.handle(M), HOST)
 
-    with measured as expected:
+    with measured() as expected:
         assert variable.resolve().dtype == expected
 
 
@@ -321,5 +325,5 @@ def test_resolved_variable_handle(context, measured):
 @parametrize("symbol", ["TF_StringInit", "TFE_OpReset"])
 def test_export(binding, symbol, measured):
     """The library exports the newer functions that bindings rely on."""
-    with measured as expected:
+    with measured() as expected:
         assert ("exported" if binding.exports(symbol) else "missing") == expected

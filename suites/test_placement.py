@@ -36,21 +36,21 @@ def test_devices_listed(context, device, measured):
     """The host comes first, then the device."""
     names = list(context.devices())
 
-    with measured as expected:
+    with measured() as expected:
         assert " ".join(name.rpartition("device:")[2] for name in names[:2]) == expected
 
 
 @c_api
 def test_default_policy(context, device, measured):
     """By default, inputs are copied between devices silently."""
-    with measured as expected:
+    with measured() as expected:
         assert context.policy == expected
 
 
 @handles
 def test_new_handle(context, device, measured):
     """A new handle is on the host."""
-    with measured as expected:
+    with measured() as expected:
         assert where(context.handle(M)) == expected
 
 
@@ -58,7 +58,7 @@ def test_new_handle(context, device, measured):
 @parametrize("sample", COPIED)
 def test_copy(context, device, sample, measured):
     """Every number can be copied to a device, int32 included; a GPU refuses strings."""
-    with measured as expected:
+    with measured("handle.copy_to") as expected:
         copy = context.handle(COPIED[sample]).copy_to(device)
 
         assert where(copy) == expected
@@ -71,7 +71,7 @@ def test_second_copy(context, device, onward, measured):
     """A handle on the device can be copied to the host, and to the device again."""
     there = context.handle(M).copy_to(device)
 
-    with measured as expected:
+    with measured("handle.copy_to") as expected:
         copy = there.copy_to(HOST if onward == "to_host" else device)
 
         assert where(copy) == expected
@@ -81,7 +81,7 @@ def test_second_copy(context, device, onward, measured):
 @handles
 def test_asynchronous_copy(new_context, device, measured):
     """A pending copy knows its device."""
-    with measured as expected:
+    with measured("handle.copy_to") as expected:
         copy = new_context(asynchronous=True).handle(M).copy_to(device)
 
         assert where(copy) == expected
@@ -94,7 +94,7 @@ def test_copy_to_name(context, device, profile, name, measured):
     """A copy accepts a device's short name, and refuses one that names no device."""
     names = {"short": profile.short_device, "absent": absent(device), "malformed": "NoSuchDevice:0"}
 
-    with measured as expected:
+    with measured("handle.copy_to") as expected:
         assert where(context.handle(M).copy_to(names[name])) == expected
 
 
@@ -108,7 +108,7 @@ def test_shape(context, device, dtype, placed, measured):
     """Shape's result is backed by the host, wherever Shape runs."""
     matrix = context.handle(M.astype(dtype)).copy_to(device)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         shape = shape_op(context, matrix, device if placed else "")
 
         assert where(shape) == expected
@@ -129,7 +129,7 @@ def test_host_inputs(context, requested, op, dtype, measured, result_of):
     """A placed op runs on its device or is refused; an unplaced one prefers a GPU that has it."""
     matrix = context.handle(M.astype(dtype))
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [result] = context.execute(op, matrix, matrix, device=requested)
 
         assert where(result) == expected
@@ -140,7 +140,7 @@ def test_host_inputs(context, requested, op, dtype, measured, result_of):
 @parametrize("dtype", ["float32", "int32"])
 def test_identity(context, device, dtype, measured):
     """Identity brings its input to the device, except that int32 stays in a GPU's host."""
-    with measured as expected:
+    with measured("context.execute") as expected:
         [result] = context.execute("Identity", context.handle(M.astype(dtype)), device=device)
 
         assert where(result) == expected
@@ -152,7 +152,7 @@ def test_device_inputs_on_the_host(context, device, measured):
     """An op on the host fetches its inputs from the device."""
     matrix = context.handle(M).copy_to(device)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [total] = context.execute("AddV2", matrix, matrix, device=HOST)
 
         assert where(total) == expected
@@ -165,7 +165,7 @@ def test_kernel(context, device, op, measured):
     """The op runs on a device that has its kernel, and is refused by one that has not."""
     inputs, values = FILLING[op]
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [result] = context.execute(op, *map(context.handle, inputs), device=device)
 
         assert where(result) == expected
@@ -178,7 +178,7 @@ def test_seeded_random(context, device, place, measured):
     """The same seeds give the same values on every device that has the kernel."""
     shape, requested = context.handle(np.int32([3])), device if place == "device" else HOST
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [draws] = context.execute(
             "TruncatedNormal", shape, device=requested, dtype="float32", seed=1, seed2=2
         )
@@ -197,7 +197,7 @@ def test_policy(new_context, device, policy, dtype, direction, measured):
     source, target = (HOST, device) if direction == "to_device" else (device, HOST)
     matrix = context.handle(M.astype(dtype)).copy_to(source)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [result] = context.execute("Identity", matrix, device=target)
 
         assert (context.policy, where(result)) == (policy, expected)
@@ -217,7 +217,7 @@ def test_soft_placement_without_a_kernel(new_context, device, soft, measured):
     """Only soft placement moves an op off a device that has no kernel for it."""
     context = new_context(soft_placement=soft)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [length] = context.execute("StringLength", context.handle(strings(b"abc")), device=device)
 
         assert where(length) == expected
@@ -230,7 +230,7 @@ def test_soft_placement_on_an_absent_device(new_context, device, soft, measured)
     """Only soft placement moves an op off a device that does not exist."""
     context = new_context(soft_placement=soft)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         [result] = context.execute("Identity", context.handle(M), device=absent(device))
 
         assert where(result) == expected
@@ -253,7 +253,7 @@ def test_variable(context, requested, dtype, measured):
     """A variable is read where it lives, and the host backs its handle. A GPU has no int32 one."""
     twelve = np.array(12, dtype)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         variable = create_variable(context, context.handle(twelve), requested)
         value = read_variable(context, variable, dtype)
 
@@ -268,7 +268,7 @@ def test_variable_read_elsewhere(context, device, home, measured):
     lives, asked = (device, HOST) if home == "device" else (HOST, device)
     variable = create_variable(context, context.handle(np.float32(12)), lives)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         value = read_variable(context, variable, device=asked)
 
         assert where(value) == expected
@@ -280,7 +280,7 @@ def test_variable_assign_add(context, device, measured):
     """A variable is added to on its device."""
     variable = create_variable(context, context.handle(np.float32(12)), device)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         three = context.handle(np.float32(3))
         context.execute("AssignAddVariableOp", variable, three, device=device, outputs=0)
         value = read_variable(context, variable)
@@ -294,7 +294,7 @@ def test_variable_handle_copied(context, device, measured):
     """Copying a variable's handle to the host leaves the variable on its device."""
     variable = create_variable(context, context.handle(np.float32(12)), device)
 
-    with measured as expected:
+    with measured("handle.copy_to", "context.execute") as expected:
         copy = variable.copy_to(HOST)
         value = read_variable(context, copy)
 
@@ -307,7 +307,7 @@ def test_variable_read_before_assign(context, device, measured):
     """A variable has no value until it is given one."""
     variable = variable_handle(context, "float32", device=device)
 
-    with measured as expected:
+    with measured("context.execute") as expected:
         assert where(read_variable(context, variable)) == expected
 
 
@@ -328,7 +328,7 @@ def test_session(binding, graph, new_session, device, op, setting, measured):
     x = graph.add("Placeholder", name="x", dtype=dtype)
     y = graph.add(op, x, name="y", device=absent(device) if setting == "absent" else device)
 
-    with measured as expected:
+    with measured("session.run") as expected:
         session = new_session(graph, soft_placement=setting == "soft")
         [result] = session.run([y], {x: binding.tensor(fed)})
 

@@ -63,7 +63,7 @@ def test_reload(binding, new_session, profile, model):
 @pytest.mark.parametrize("missing", ["folder", "tag"])
 def test_missing(binding, profile, model, missing, fails_with):
     """A folder or a tag that is not there is an error, and the next load works."""
-    with fails_with("NOT_FOUND"):
+    with fails_with("NOT_FOUND", "binding.load_saved_model"):
         if missing == "folder":
             load(binding, profile, model / "nothing")
         else:

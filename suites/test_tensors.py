@@ -105,10 +105,13 @@ def test_delete_status(binding):
 
 
 @upstream("Unit/VersionTest.GetVersion")
-def test_version(connection):
-    """The library's version is 2.x.y."""
-    major, *rest = connection.identity.library_version.partition("-")[0].split(".")
+def test_version(attempt, binding):
+    """A binding that can use the library gives its version, 2.x.y, to the letter."""
+    version = attempt.connection.identity.library_version
+    major, *rest = version.partition("-")[0].split(".")
 
+    assert binding.tensor(SIX).numpy() == exactly(SIX)
+    assert version == attempt.target.library_version  # as the reference binding reads it
     assert (major, [part.isdigit() for part in rest]) == ("2", [True, True])
 
 

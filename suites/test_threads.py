@@ -103,7 +103,7 @@ def test_errors_stay_with_their_thread(host, repeated, refused):
 
     def good_then_bad():
         assert good() == exactly(np.float32(3))
-        with refused():
+        with refused(*host.verbs):
             bad()
 
     assert repeated(good_then_bad).answers(60, threads=4) == STEADY

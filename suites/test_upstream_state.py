@@ -97,7 +97,7 @@ def test_slice_assign_of_another_dtype(host, fails_with):
     # The library aborts instead while the variable still shares its initial value's memory.
     variable.assign_add(np.zeros(3))
 
-    with fails_with("INVALID_ARGUMENT"):
+    with fails_with("INVALID_ARGUMENT", *host.verbs):
         host.op("ResourceStridedSliceAssign", variable.handle, *whole, i32([1, -2, 3]), outputs=0)
 
     assert variable.read() == exactly(np.float64([-5, 6, -7]))
@@ -250,5 +250,5 @@ def test_feed_of_another_dtype(binding, graph, new_session, refused):
     """The library casts no feed: floats for a uint8 placeholder are an error."""
     y = reshaped_feed(graph, "uint8")
 
-    with refused("INVALID_ARGUMENT"):
+    with refused("session.run", code="INVALID_ARGUMENT"):
         evaluate(new_session(graph), y, {"x": binding.tensor(TENTHS)})

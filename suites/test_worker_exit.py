@@ -21,6 +21,7 @@ def test_with_live_objects(binding, new_context, new_session, device, connection
         context = new_context()
         create_variable(context, context.handle(M), device)
 
+    binding.tensor(M)  # with no object at all, there would be nothing to try
     for leave_alive in (
         lambda: binding.tensor(strings([b"long enough to be held on the heap"])),
         lambda: new_context(asynchronous=True).wrap(binding.memory(M).lend()).copy_to(device),

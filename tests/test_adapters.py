@@ -8,8 +8,8 @@ import sys
 import jsonschema
 import pytest
 from running import ROOT, fake_adapter
-
 from tfparity.cases.tour import TOUR
+
 from tfparity.contract.messages import VERBS
 
 ADAPTERS = ROOT / "harness/adapters"

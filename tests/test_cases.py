@@ -5,11 +5,11 @@ import sys
 import numpy as np
 import pytest
 from running import run_command
-
-from tfparity.cases import close_to, exactly
 from tfparity.cases.checks import Check
 from tfparity.cases.expectations import Expectations, measured_rows
 from tfparity.cases.tables import table, upstream_tests
+
+from tfparity.cases import close_to, exactly
 from tfparity.machine.profiles import EMULATED_GPU, GPU
 from tfparity.machine.vendor import VendorExpectations
 

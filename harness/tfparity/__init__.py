@@ -1,3 +1,3 @@
 """A conformance harness for the TensorFlow C API and its bindings."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -1,5 +1,7 @@
 """The one error that users see: it ends a command with status 2."""
 
+import traceback
+
 
 class CannotRun(Exception):
     def __init__(self, cause: str, remedy: str = "") -> None:
@@ -9,3 +11,12 @@ class CannotRun(Exception):
 
     def __str__(self) -> str:
         return f"{self.cause}\n{self.remedy}".strip()
+
+
+def problem_of(error: BaseException) -> str:
+    """What to tell the user about an exception that ended a command."""
+    if isinstance(error, KeyboardInterrupt):
+        return "The run was interrupted."
+    if isinstance(error, CannotRun):
+        return str(error)
+    return f"tfparity itself went wrong:\n{''.join(traceback.format_exception(error))}"

@@ -17,6 +17,16 @@ def matching(pattern: str, case_ids: Collection[str]) -> list[str]:
     return list(filter(_compile(pattern).fullmatch, case_ids))
 
 
+def patterns_around(case_id: str) -> list[str]:
+    """The id itself, and ever wider patterns that match it."""
+    function, _, parameters = case_id.partition("[")
+    parts = parameters.removesuffix("]").split("-") if parameters else []
+    runs = [(i, i + n) for n in reversed(range(1, len(parts))) for i in range(len(parts) - n + 1)]
+    kept = ["-".join(["*"] * (i > 0) + parts[i:j] + ["*"] * (j < len(parts))) for i, j in runs]
+    of_function = [f"{function}[{some}]" for some in [*kept, "*"]] if parts else []
+    return [case_id, *of_function, f"{case_id.partition('::')[0]}::*"]
+
+
 @functools.cache
 def _compile(pattern: str) -> re.Pattern[str]:
     first, *middle, last = map(re.escape, pattern.split("*"))

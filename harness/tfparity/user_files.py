@@ -1,6 +1,5 @@
-"""Reading and rewriting the files that users hand in."""
+"""Reading the files that users hand in, and replacing those that they keep."""
 
-import contextlib
 import os
 import shutil
 from pathlib import Path
@@ -27,18 +26,14 @@ def read_text(path: Path, limit: int) -> str:
         raise CannotRun(f"{path} is not UTF-8: {error}.", "Save it as UTF-8.") from None
 
 
-def replace_text(path: Path, text: str) -> None:
-    """In one step, so that a failure leaves the user's file as it was."""
+def replace(path: Path, data: bytes) -> None:
+    """In one step: no reader sees half of it, and a failure leaves the file as it was."""
     target = path.resolve()
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:
-        draft.write_text(text, "utf-8", newline="")
+        draft.write_bytes(data)
         if target.exists():
             shutil.copymode(target, draft)
         draft.replace(target)
-    except OSError as error:
-        with contextlib.suppress(OSError):
-            draft.unlink()
-        raise CannotRun(
-            f"{path} cannot be written: {error.strerror}.", "Check its folder."
-        ) from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -129,6 +129,8 @@ def _accept(entries: list[Entry], audit: Audit) -> None:
     for entry in entries:
         if entry.devices:
             raise CannotRun(f"The entry {entry.scope} names a device.", "An audit uses none.")
+        if entry.outcomes or entry.flaky or entry.is_lack:
+            raise CannotRun(f"The entry {entry.scope} is for a run.", "Give just KIND::SYMBOL.")
         if entry.library and not audit.version:
             cause = f"The entry {entry.scope} has a range, but the library's version is not known."
             raise CannotRun(cause, "Drop the range, or audit the library in its package.")

@@ -1,117 +1,98 @@
-"""One `tfparity bench`, from the options of its sides to its result."""
+"""One `tfparity bench`, from the settings of its sides to its result."""
 
 import contextlib
-import io
-import math
-import os
-import platform
+import dataclasses
 import statistics
-import tempfile
-from collections.abc import Callable
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+from collections import defaultdict
+from collections.abc import Iterator
 
-from .. import __version__
 from ..errors import CannotRun
-from ..machine.rig import Rig
-from ..machine.settings import Settings
-from ..plugin.launching import run_pytest
+from ..plugin.launching import run_pytest, suites_folder
+from ..render.progress import progress
 from ..results.benchmarks import Benchmarks, Workload
-from ..results.loading import decode
-from ..results.report import Report
-from .fixtures import RECORDED, Recorded
-from .gate import Key, Side, measure
+from ..running.run import Run
+from ..settings import Settings
+from .gate import time_fresh_pair
+from .recording import Recorded, Recorder
 
-Options = dict[str, Any]
-_WORKLOADS = "bench_workloads.py"
-
-
-def new_result() -> Benchmarks:
-    return Benchmarks(
-        schema=1,
-        tfparity=__version__,
-        started=datetime.now(UTC).isoformat(timespec="seconds"),
-        machine=f"{_processor()}, {os.cpu_count()} cores, {platform.system()} {platform.machine()}",
-        problem="The run has not finished: it is still going, or it was killed.",
-        subject="",
-        workloads=[],
-    )
+Side = dict[tuple[str, str], Recorded]  # the workloads that passed, by id and profile
 
 
-def _processor() -> str:
-    with contextlib.suppress(OSError):
-        for line in Path("/proc/cpuinfo").read_text().splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.processor()
-
-
-def time_alone(result: Benchmarks, options: Options, benchmark_arguments: list[str]) -> None:
+def time_alone(result: Benchmarks, settings: Settings, benchmark_arguments: list[str]) -> None:
     """On pytest-benchmark, which prints its table and takes its own options."""
     arguments = ["-ppytest_benchmark.plugin", "-q", "--tb=no", *benchmark_arguments]
-    result.subject, recorded = _run_workloads(result, options, arguments, with_terminal=True)
-    result.workloads = [Workload(*key, one.seconds) for key, one in recorded.items() if one.seconds]
+    with _checked(result, [settings], arguments) as ([run], [side]):
+        result.subject = _subject(run)
+        result.workloads = [Workload(*key, one.seconds) for key, one in side.items() if one.seconds]
 
 
-def compare(
-    result: Benchmarks, sides: tuple[Options, Options], advance: Callable[[], None]
-) -> None:
+def compare(result: Benchmarks, this: Settings, other: Settings) -> None:
     from .judging import judge
 
-    with contextlib.redirect_stderr(io.StringIO()):  # the progress of runs that take a moment
-        result.subject, these = _run_workloads(result, sides[0], [])
-        result.against, others = _run_workloads(result, sides[1], [])
-    if not (keys := [key for key in these if key in others]):
-        raise CannotRun("No workload runs on both sides.", "Give them a profile in common.")
-    with contextlib.ExitStack() as rigs:
-        this, other = _side(sides[0], these, rigs), _side(sides[1], others, rigs)
-        for pairs in measure((this, other), keys, result.processes):  # noqa: B007  (the last counts)
+    pairs = defaultdict(list)
+    with (
+        _checked(result, [this, other], ["-pno:terminal"]) as (runs, sides),
+        progress(result.processes, "pairs of processes") as advance,
+    ):
+        result.subject, result.against = map(_subject, runs)
+        if not (keys := [key for key in sides[0] if key in sides[1]]):
+            raise CannotRun("No workload runs on both sides.", "Give them a profile in common.")
+        for turn in range(result.processes):
+            for profile in dict.fromkeys(profile for _, profile in keys):
+                workers = [run.testbed.targets[profile].worker for run in runs]
+                programs = {
+                    key[0]: [program for side in sides if (program := side[key].program)]
+                    for key in keys
+                    if key[1] == profile
+                }
+                timed = time_fresh_pair(workers, programs, (0, 1) if turn % 2 else (1, 0))
+                for workload, pair in timed.items():
+                    pairs[workload, profile].append(pair)
             advance()
     for key in keys:
-        seconds = math.exp(statistics.fmean(math.log(mine) for mine, _ in pairs[key]))
-        result.workloads.append(
-            Workload(*key, seconds, judge(pairs[key], len(keys), result.threshold))
-        )
+        seconds = statistics.geometric_mean(mine for mine, _ in pairs[key])
+        comparison = judge(pairs[key], len(keys), result.threshold)
+        result.workloads.append(Workload(*key, seconds, comparison))
 
 
-def _side(options: Options, recorded: dict[Key, Recorded], rigs: contextlib.ExitStack) -> Side:
-    rig = rigs.enter_context(Rig(Settings.parse(options), for_timing=True))
-    rig.launch()
-    rig.ready()
-    return Side({profile.name: worker for profile, worker in rig.workers.items()}, recorded)
+@contextlib.contextmanager
+def _checked(
+    result: Benchmarks, sides: list[Settings], arguments: list[str]
+) -> Iterator[tuple[list[Run], list[Side]]]:
+    """Runs each workload once on each side, to check its result, and keeps the workers."""
+    files = (str(suites_folder() / "bench_workloads.py"),)
+    runs = [Run(dataclasses.replace(side, timing=True, files=files)) for side in sides]
+    recorder = Recorder(with_pytest_benchmark=len(sides) == 1)
+    with contextlib.ExitStack() as open_runs:
+        for run in runs:
+            open_runs.callback(run.close)
+            run.launch()
+        run_pytest(runs, [recorder], arguments)
+        yield runs, [_passed(result, run, recorder) for run in runs]
 
 
-def _run_workloads(
-    result: Benchmarks, options: Options, arguments: list[str], with_terminal: bool = False
-) -> tuple[str, dict[Key, Recorded]]:
-    """Runs each once, to check its result. Returns what they ran on, and those that passed."""
-    RECORDED.clear()
-    with tempfile.TemporaryDirectory() as out:
-        status = run_pytest(
-            {**options, "out": out},
-            [*arguments, "--no-summary-of-cases"],
-            _WORKLOADS,
-            with_terminal,
-        )
-        if not Path(out, "report.json").exists():
-            raise CannotRun(f"pytest ended with status {status}.", "Check the --benchmark options.")
-        report = decode(Path(out, "report.json"), Report)
-    if report.problem or not (report.binding and report.library):
-        raise CannotRun(report.problem)
-    binding, library = report.binding, report.library
-    devices = "; ".join(f"{device.profile}: {device.description}" for device in report.devices)
-    subject = f"{binding.name} {binding.version} on TensorFlow {library.version}"
-    subject += f", {library.path}; {devices}"
-    for case in report.failures:
-        remedy = "A wrong result cannot be timed. Mend it, or leave the workload out with -k."
-        raise CannotRun(f"{case.id} {case.outcome} with {subject}: {case.complaint}", remedy)
-    for case in report.cases:
-        if case.outcome != "passed":
-            result.left_out[f"{case.name} on {case.device}"] = (
-                f"{report.binding.name}: {case.observed}"
+def _passed(result: Benchmarks, run: Run, recorder: Recorder) -> Side:
+    if run.problem or run.planned is None:
+        raise CannotRun(run.problem or "pytest did not start.\nCheck the --benchmark options.")
+    side, binding = {}, run.testbed.identity.binding
+    for case in run.report.cases:
+        if case.is_failure:
+            cause = f"{case.id} {case.outcome} with {_subject(run)}: {case.complaint}"
+            raise CannotRun(
+                cause, "A wrong result cannot be timed. Mend it, or leave it out with -k."
             )
-    passed = {case.key for case in report.cases if case.outcome == "passed"}
-    if not passed:
-        raise CannotRun(f"No workload runs with {subject}.", "Its adapter must claim `timing`.")
-    return subject, {key: one for key, one in RECORDED.items() if key in passed}
+        if case.outcome == "passed":
+            side[case.key] = recorder.recorded[run.testbed.targets[case.device], case.id]
+        else:
+            result.left_out[f"{case.name} on {case.device}"] = f"{binding}: {case.observed}"
+    if not side:
+        remedy = "Its adapter must claim `timing`."
+        raise CannotRun(f"No workload runs with {_subject(run)}.", remedy)
+    return side
+
+
+def _subject(run: Run) -> str:
+    testbed, identity = run.testbed, run.testbed.identity
+    devices = "; ".join(f"{device.profile}: {device.description}" for device in run.report.devices)
+    library = f"TensorFlow {testbed.library_version}, {testbed.library}"
+    return f"{identity.binding} {identity.version} on {library}; {devices}"

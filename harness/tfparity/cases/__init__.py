@@ -10,12 +10,12 @@ from ..contract.values import (
     dtype_name,
     numpy_dtype,
 )
+from ..judging.arrays import close_to, exactly
+from ..judging.expectations import where
+from ..judging.repetition import NO_LEAK, STEADY
+from ..judging.tables import table
 from ..machine.profiles import HOST
-from .arrays import close_to, exactly
-from .expectations import where
 from .marks import capability, cell, large, needs_accelerator, needs_kernels, upstream
-from .repetition import NO_LEAK, STEADY, settled_heap
-from .tables import table
 
 __all__ = [
     "HOST",
@@ -36,7 +36,6 @@ __all__ = [
     "needs_kernels",
     "numpy_dtype",
     "protos",
-    "settled_heap",
     "table",
     "upstream",
     "where",

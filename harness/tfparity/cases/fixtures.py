@@ -1,67 +1,74 @@
-"""The fixtures that cases ask for. The plugin supplies `trial`."""
+"""The fixtures that cases ask for."""
 
 import functools
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import pytest
 
 from ..client.connection import Connection
-from ..contract.values import Array
+from ..contract.values import Array, Refused
 from ..contract.verbs import Binding, Context, Graph, Session
+from ..judging import expectations, repetition
+from ..judging.arrays import ArrayMatcher, close_to, exactly
+from ..judging.attempt import CURRENT, Attempt
+from ..judging.refusals import Measured, refusal
+from ..machine.instruments import HEAP_POISONING
 from ..machine.profiles import HOST, Profile
-from .arrays import ArrayMatcher, close_to, exactly
 from .marks import capability
 from .modes import EagerMode, GraphMode, Mode
-from .refusals import Measured, expect_refusal
-from .repetition import Repeater
-from .trial import Trial
 
+Block = Callable[..., AbstractContextManager[Refused]]
 _MODES = [pytest.param(name, marks=capability(name)) for name in ("eager", "graph")]
 
 
 @pytest.fixture
-def profile(request: pytest.FixtureRequest) -> Profile:
-    """The plugin gives each case this parameter."""
-    return cast(Profile, request.param)
+def attempt() -> Attempt:
+    """Whatever needs this is a case. It has the profile's name as its last parameter."""
+    return CURRENT.get()
 
 
 @pytest.fixture
-def connection(trial: Trial) -> Connection:
-    return trial.connection
+def profile(attempt: Attempt) -> Profile:
+    return attempt.target.profile
 
 
 @pytest.fixture
-def binding(trial: Trial) -> Binding:
-    return trial.connection.binding
+def connection(attempt: Attempt) -> Connection:
+    return attempt.connection
 
 
 @pytest.fixture
-def device(profile: Profile) -> str:
+def binding(attempt: Attempt) -> Binding:
+    return attempt.connection.binding
+
+
+@pytest.fixture
+def device(attempt: Attempt) -> str:
     """The device under test. A case that needs it runs on every profile; others run once."""
-    return profile.device
+    return attempt.target.profile.device
 
 
 @pytest.fixture
-def new_context(trial: Trial, profile: Profile) -> Callable[..., Context]:
+def new_context(binding: Binding, profile: Profile) -> Callable[..., Context]:
     def new_context(soft_placement: bool | None = False, **options: Any) -> Context:
         config = profile.config(bool(soft_placement))
-        return trial.connection.binding.context(config, soft_placement=soft_placement, **options)
+        return binding.context(config, soft_placement=soft_placement, **options)
 
     return new_context
 
 
 @pytest.fixture
-def context(trial: Trial, profile: Profile) -> Context:
-    return trial.connection.binding.context(profile.config())
+def context(attempt: Attempt) -> Context:
+    return attempt.connection.binding.context(attempt.target.profile.config())
 
 
 @pytest.fixture
-def graph(trial: Trial) -> Graph:
-    return trial.connection.binding.graph()
+def graph(attempt: Attempt) -> Graph:
+    return attempt.connection.binding.graph()
 
 
 @pytest.fixture
@@ -69,80 +76,93 @@ def new_session(profile: Profile) -> Callable[..., Session]:
     return lambda graph, soft_placement=False: graph.session(profile.config(soft_placement))
 
 
-def _mode(name: str, trial: Trial, device: str = "") -> Mode:
-    profile = trial.facts.profile
+def _mode(name: str, attempt: Attempt, device: str = "") -> Mode:
+    profile = attempt.target.profile
     mode = EagerMode if name == "eager" else GraphMode
-    return mode(trial.connection.binding, profile.config(), device or profile.computing_device)
+    return mode(attempt.connection.binding, profile.config(), device or profile.computing_device)
 
 
 @pytest.fixture(params=_MODES)
-def mode(request: pytest.FixtureRequest, trial: Trial, device: str) -> Mode:
+def mode(request: pytest.FixtureRequest, attempt: Attempt, device: str) -> Mode:
     """Runs ops on the profile's device: eagerly in one case, through a graph in another."""
-    return _mode(request.param, trial)
+    return _mode(request.param, attempt)
 
 
 @pytest.fixture(params=_MODES)
-def host(request: pytest.FixtureRequest, trial: Trial) -> Mode:
+def host(request: pytest.FixtureRequest, attempt: Attempt) -> Mode:
     """As `mode`, on CPU:0."""
-    return _mode(request.param, trial, HOST)
+    return _mode(request.param, attempt, HOST)
 
 
 @pytest.fixture(params=_MODES)
-def new_mode(request: pytest.FixtureRequest, trial: Trial, device: str) -> Callable[[], Mode]:
+def new_mode(request: pytest.FixtureRequest, attempt: Attempt, device: str) -> Callable[[], Mode]:
     """For a case that needs `mode` afresh, since a graph keeps the node that it cannot run."""
-    return lambda: _mode(request.param, trial)
+    return lambda: _mode(request.param, attempt)
 
 
 @pytest.fixture
-def both_modes(trial: Trial, device: str) -> list[Mode]:
-    return [_mode(name, trial) for name in ("eager", "graph")]
+def both_modes(attempt: Attempt, device: str) -> list[Mode]:
+    return [_mode(name, attempt) for name in ("eager", "graph")]
 
 
 @pytest.fixture
-def refused(trial: Trial, profile: Profile) -> Callable[..., AbstractContextManager[None]]:
-    """`with refused():` promises an error; `refused("NOT_FOUND")` its code too."""
-    return lambda code=None: expect_refusal(trial.checks, code, profile)
+def refused(attempt: Attempt) -> Block:
+    """`with refused("tensor.dim"):` promises an error from that verb; `code=` its code too."""
+    return lambda *verbs, code="": refusal(attempt, verbs, code)
 
 
 @pytest.fixture(params=["raised", pytest.param("code", marks=capability("error-codes"))])
-def fails_with(
-    request: pytest.FixtureRequest, refused: Callable[..., AbstractContextManager[None]]
-) -> Callable[[str], AbstractContextManager[None]]:
-    """As `refused`, in two cases: that an error is raised is one, and its code another."""
-    return lambda code: refused(code if request.param == "code" else None)
+def fails_with(request: pytest.FixtureRequest, attempt: Attempt) -> Block:
+    """As `refused`, with the code first, in two cases: that it is raised, and its code."""
+    return lambda code, *verbs: refusal(attempt, verbs, code if request.param == "code" else "")
 
 
 @pytest.fixture
-def measured(trial: Trial) -> Measured:
-    # Other bindings have their codes judged by the cases in `error-codes`.
-    with_code = "c-api" in trial.connection.identity.capabilities
-    return Measured(trial.facts.expected, trial.checks, with_code)
+def measured(attempt: Attempt) -> Measured:
+    return Measured(attempt)
 
 
 @pytest.fixture
-def result_of(trial: Trial) -> Callable[..., ArrayMatcher]:
+def library_fault(attempt: Attempt) -> str:
+    """The part of the case that this version of the library is known to get wrong, if any."""
+    return expectations.library_fault(attempt.case, attempt.target)
+
+
+@pytest.fixture
+def result_of(attempt: Attempt) -> Callable[..., ArrayMatcher]:
     """Matches an op's result, within the tolerance that its dtype has on this device."""
 
     def matcher(op: str, expected: Array, rounds: bool = False) -> ArrayMatcher:
-        bound = trial.facts.expectations.tolerance(op, expected.dtype.name, rounds)
+        bound = expectations.tolerance(attempt.target, op, expected.dtype.name, rounds)
         return exactly(expected) if bound is None else close_to(expected, relative=bound)
 
     return matcher
 
 
 @pytest.fixture
-def repeated(trial: Trial) -> Callable[[Callable[[], object]], Repeater]:
-    return functools.partial(Repeater, trial.connection)
+def repeated(attempt: Attempt) -> Callable[[Callable[[], object]], repetition.Repeater]:
+    return functools.partial(repetition.Repeater, attempt)
 
 
 @pytest.fixture
-def abandon(trial: Trial) -> Callable[..., None]:
+def heap_in_use(attempt: Attempt) -> Callable[..., int]:
+    return functools.partial(repetition.heap_in_use, attempt)
+
+
+@pytest.fixture
+def poisoned_heap(attempt: Attempt) -> None:
+    """For a case that sees an early free only if freed memory is overwritten."""
+    attempt.require(HEAP_POISONING)
+
+
+@pytest.fixture
+def abandon(connection: Connection) -> Callable[..., None]:
     """Drops objects without closing them, and has the binding collect its garbage."""
 
     def abandon(*objects: Any) -> None:
         for remote in objects:
-            trial.connection.worker.forget(remote.number)
-        trial.connection.worker.collect()
+            connection.worker.forget(remote.number)
+        connection.worker.collect()
 
     return abandon
 

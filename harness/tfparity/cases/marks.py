@@ -1,36 +1,22 @@
 """What a case can say about itself."""
 
+from typing import Any
+
 import pytest
 
 MARKS = {
-    "upstream(*tests)": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
-    "capability(name)": "a capability that the binding must claim",
+    "upstream": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
+    "capability": "a capability that the binding must claim",
     "needs_kernels": "the case means nothing on a device without arithmetic kernels",
     "needs_accelerator": "the case means nothing on a CPU",
     "large": "the case needs over 2 GiB, and runs only with --large",
-    "cell(op, dtype)": "the case's place in the grid of ops",
+    "cell": "the case's place in the grid of ops: an op and a dtype",
 }
 
 
-def upstream(*tests: str) -> pytest.MarkDecorator:
-    return pytest.mark.upstream(*tests)
+def _mark(name: str) -> Any:
+    """Looked up when it is used, by which time pytest has been told of it."""
+    return lambda *arguments: getattr(pytest.mark, name)(*arguments)
 
 
-def capability(name: str) -> pytest.MarkDecorator:
-    return pytest.mark.capability(name)
-
-
-def needs_kernels(case: object) -> object:
-    return pytest.mark.needs_kernels(case)
-
-
-def needs_accelerator(case: object) -> object:
-    return pytest.mark.needs_accelerator(case)
-
-
-def large(case: object) -> object:
-    return pytest.mark.large(case)
-
-
-def cell(op: str, dtype: str) -> pytest.MarkDecorator:
-    return pytest.mark.cell(op, dtype)
+upstream, capability, needs_kernels, needs_accelerator, large, cell = map(_mark, MARKS)

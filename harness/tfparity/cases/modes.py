@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..contract.values import Array, Attr, dtype_name
+from ..contract.values import Array, Attr, NoResult, dtype_name
 from ..contract.verbs import Binding, Function, Tensor
+from ..judging.checks import Mismatch, of_no_result
 from ..machine.profiles import HOST
 
 Value = Any  # a handle, or the name of an output
@@ -17,6 +18,7 @@ class Mode(ABC):
     """Inputs are arrays, values from earlier ops, or lists of those."""
 
     has_handles = False  # whether its values are handles
+    verbs: tuple[str, ...]  # those that may refuse an op
 
     def __init__(self, device: str) -> None:
         self.device = device
@@ -68,6 +70,7 @@ class Mode(ABC):
 
 class EagerMode(Mode):
     has_handles = True
+    verbs = ("context.execute",)
 
     def __init__(self, binding: Binding, config: bytes, device: str) -> None:
         super().__init__(device)
@@ -95,6 +98,8 @@ class EagerMode(Mode):
 
 
 class GraphMode(Mode):
+    verbs = ("graph.add", "session.run")
+
     def __init__(self, binding: Binding, config: bytes, device: str) -> None:
         super().__init__(device)
         self._binding = binding
@@ -111,7 +116,10 @@ class GraphMode(Mode):
 
     def _feed(self, tensor: Tensor, dtype: str) -> Value:
         """A placeholder: a constant would be folded, and the kernel under test never run."""
-        [output] = self._apply("Placeholder", [], 1, HOST, {"dtype": dtype})
+        try:
+            [output] = self._apply("Placeholder", [], 1, HOST, {"dtype": dtype})
+        except NoResult as error:  # the op under test is added by the same verb
+            raise Mismatch(of_no_result(error)) from None
         self._feeds[output] = tensor
         return output
 

@@ -1,51 +1,43 @@
-"""The `tfparity` command."""
+"""The `tfparity` command. It withdraws an earlier result before it imports anything slow."""
 
+import gc
 import io
+import signal
 import sys
-from collections.abc import Callable
-from typing import Annotated
+from pathlib import Path
 
-import typer
-
-from .. import __version__
-from . import reports
-from .audit import audit
-from .bench import bench, history
-from .doctor import doctor
-from .run import run
-from .schema import schema
-
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-# These turn unknown options down themselves, so that they can replace an earlier result first.
-_LENIENT = {"allow_extra_args": True, "ignore_unknown_options": True}
-app.command(context_settings=_LENIENT)(run)
-app.command(context_settings=_LENIENT)(bench)
-command: Callable[..., None]
-for command in (
-    audit,
-    doctor,
-    reports.diff,
-    reports.matrix,
-    reports.merge,
-    reports.repair,
-    history,
-    schema,
-):
-    app.command()(command)
+from .. import out_folder
+from ..errors import problem_of
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"tfparity {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def main(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
-    ] = False,
-) -> None:
-    """Does this binding, on this libtensorflow, on this device, behave as it should?"""
+def app() -> None:
+    command = sys.argv[1] if sys.argv[1:] and "--help" not in sys.argv else ""
+    out = out_folder.named_in(sys.argv[2:])
+    out_folder.remove(out_folder.RESULT_FILES.get(command, ()), out)
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, printing is no error
         sys.stdout.reconfigure(errors="backslashreplace")
+    from .. import system
+
+    with system.on_stop_signals(signal.default_int_handler):
+        try:
+            from .commands import dispatch
+
+            status = dispatch()
+        except (Exception, KeyboardInterrupt) as error:
+            with system.on_stop_signals(signal.SIG_IGN):
+                status = _give_up(problem_of(error), command, out)
+    gc.freeze()  # or the interpreter would search every object for garbage on its way out
+    sys.exit(status)
+
+
+def _give_up(problem: str, command: str, out: Path) -> int:
+    """Where a result is expected, one that says why it is incomplete takes its place."""
+    from ..render import benchmarks, finishing, terminal
+    from ..results.report import Report
+
+    if command == "run":
+        return finishing.finish(Report.empty(problem), out)
+    if command == "bench":
+        benchmarks.withdraw(problem, out)
+    terminal.complain(problem)
+    return 2

@@ -7,12 +7,15 @@ from typing import Annotated
 import typer
 
 from ..errors import CannotRun
-from .options import Library, handling_errors
+from ..settings import Settings
+from .options import taking
 
 _EXTRA = ("clang", "elftools", "lief", "tree_sitter", "tree_sitter_c_sharp")
 
 
+@taking("library")
 def audit(
+    settings: Settings,
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
@@ -21,7 +24,6 @@ def audit(
             "Without any, the library itself is audited.",
         ),
     ] = None,
-    library: Library = None,
     headers: Annotated[
         Path | None,
         typer.Option("--headers", metavar="DIR", help="The folder that holds tensorflow/c."),
@@ -34,22 +36,21 @@ def audit(
             "--known-failures", metavar="FILE", help="Accepted findings, as KIND::SYMBOL."
         ),
     ] = None,
-) -> None:
+) -> int:
     """Check a binding or a library against the C headers. Exit status: 1 on an error."""
-    with handling_errors():
-        if json and sarif:
-            raise CannotRun("--json and --sarif both print to standard output.", "Give one.")
-        if absent := [name for name in _EXTRA if not importlib.util.find_spec(name)]:
-            remedy = "Install tfparity with its audit extra: in a clone, pip install '.[audit]'"
-            raise CannotRun(f"The audit needs {', '.join(absent)}.", remedy)
-        from rich.console import Console
+    if json and sarif:
+        raise CannotRun("--json and --sarif both print to standard output.", "Give one.")
+    if absent := [name for name in _EXTRA if not importlib.util.find_spec(name)]:
+        remedy = "Install tfparity with its audit extra: in a clone, pip install '.[audit]'"
+        raise CannotRun(f"The audit needs {', '.join(absent)}.", remedy)
+    from rich.console import Console
 
-        from ..audit import output
-        from ..audit.running import run_audit
+    from ..audit import output
+    from ..audit.running import run_audit
 
-        found = run_audit(paths or [], Path(library) if library else None, headers, known_failures)
+    found = run_audit(paths or [], settings.library, headers, known_failures)
     if json or sarif:
         print(output.as_json(found) if json else output.as_sarif(found))
     else:
         output.show(found, Console())
-    raise typer.Exit(found.exit_status)
+    return found.exit_status

@@ -1,101 +1,74 @@
 """`tfparity bench` and `tfparity history`."""
 
-import signal
+import dataclasses
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from ..errors import CannotRun
-from ..plugin.options import DEFAULT_OUT
-from . import options
+from ..settings import OPTIONS, Settings
+from .options import taking
 from .reports import Out
 
-if TYPE_CHECKING:
-    from ..results.benchmarks import Benchmarks
 
-_SUBJECTS = ("library", "binding", "adapter", "plugin")
-
-
-def _against(name: str, metavar: str) -> Any:
+def _against(name: str) -> Any:
+    metavar = OPTIONS[name].metavar
     return typer.Option(f"--against-{name}", metavar=metavar, help=f"Compare with this {name}.")
 
 
+@taking("library", "binding", "adapter", "plugin", "devices", "keyword", "timeout", "out")
 def bench(
+    settings: Settings,
     context: typer.Context,
-    library: options.Library = None,
-    binding: options.Binding = None,
-    adapter: options.Adapter = None,
-    plugin: options.Plugin = None,
-    against_library: Annotated[str | None, _against("library", "PATH")] = None,
-    against_binding: Annotated[str | None, _against("binding", "NAME")] = None,
-    against_adapter: Annotated[str | None, _against("adapter", "COMMAND")] = None,
-    against_plugin: Annotated[str | None, _against("plugin", "PATH")] = None,
+    against_library: Annotated[str | None, _against("library")] = None,
+    against_binding: Annotated[str | None, _against("binding")] = None,
+    against_adapter: Annotated[str | None, _against("adapter")] = None,
+    against_plugin: Annotated[str | None, _against("plugin")] = None,
     threshold: Annotated[
         float, typer.Option(min=0, max=100, help="The slowdown to allow; 0.05 is 5%.")
     ] = 0.05,
     processes: Annotated[
         int, typer.Option(min=3, max=1000, help="Fresh worker processes for each side.")
     ] = 10,
-    device: Annotated[
-        list[str] | None,
-        typer.Option(metavar="PROFILE", help="Repeat for several. Default: cpu, or the plugin."),
-    ] = None,
-    keyword: options.Keyword = None,
-    timeout: options.Timeout = None,
-    out: Out = Path(DEFAULT_OUT),
-) -> None:
+) -> int:
     """Time the workloads, alone or against another side. Exit status: 1 on a slowdown.
 
-    Alone, it also takes pytest-benchmark's options, such as --benchmark-json=FILE.
+    The device is cpu, or the plugin, unless --device says otherwise. Alone, it also takes
+    pytest-benchmark's options, such as --benchmark-json=FILE.
     """
     from rich.console import Console
 
-    from ..bench.session import new_result
+    from ..bench.session import compare, time_alone
     from ..render import benchmarks
     from ..render.files import write_all
+    from ..results.benchmarks import Benchmarks
 
-    result = new_result()
-    result.threshold, result.processes = threshold, processes
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with options.handling_errors():
-        write_all(benchmarks.files(result), out)  # so that no earlier result looks current
-        try:
-            _time(result, {**context.params, "out": None}, context.args)
-            result.problem = ""
-        except (CannotRun, KeyboardInterrupt) as error:
-            result.problem = str(error) or "The run was interrupted."
-        write_all(benchmarks.files(result), out)
-        if result.problem:
-            raise CannotRun(result.problem)
-    benchmarks.show(result, Console())
-    raise typer.Exit(result.exit_status)
-
-
-def _time(result: "Benchmarks", given: dict[str, Any], benchmark_arguments: list[str]) -> None:
-    from rich.console import Console
-
-    from ..bench.session import compare, time_alone
-    from ..render.progress import Progress
-
-    against = {name: value for name in _SUBJECTS if (value := given[f"against_{name}"]) is not None}
-    if "plugin" in against and not given["plugin"]:
+    given = {"library": against_library, "plugin": against_plugin}
+    if against_binding is not None or against_adapter is not None:
+        given |= {"binding": against_binding, "adapter": against_adapter}
+    against: dict[str, Any] = {
+        name: None if text is None else OPTIONS[name].value_of(text)
+        for name, text in given.items()
+        if text is not None or name in ("binding", "adapter")
+    }
+    if against_plugin and not settings.plugin:
         raise CannotRun("--against-plugin has nothing to be compared with.", "Give --plugin too.")
-    if benchmark_arguments and (against or not benchmark_arguments[0].startswith("--benchmark-")):
+    if context.args and (against or not context.args[0].startswith("--benchmark-")):
         remedy = "See `tfparity bench --help`. pytest-benchmark's options are for one side alone."
-        raise CannotRun(f"`bench` does not understand {benchmark_arguments[0]}.", remedy)
-    this = {**given, "device": given["device"] or ["plugin" if given["plugin"] else "cpu"]}
-    if not against:
-        time_alone(result, this, benchmark_arguments)
-        return
-    other_binding = (
-        {"binding": None, "adapter": None} if {"binding", "adapter"} & {*against} else {}
-    )
-    progress = Progress(Console(stderr=True), result.processes, "pairs of processes")
-    try:
-        compare(result, (this, {**this, **other_binding, **against}), progress.advance)
-    finally:
-        progress.clear()
+        raise CannotRun(f"`bench` does not understand {context.args[0]}.", remedy)
+    devices = settings.devices or ("plugin" if settings.plugin else "cpu",)
+    this, result = dataclasses.replace(settings, devices=devices), Benchmarks.empty()
+    result.threshold, result.processes = threshold, processes
+    write_all(benchmarks.files(result), settings.out)  # if this process is killed, that stays
+    if against:
+        compare(result, this, dataclasses.replace(this, **against))
+    else:
+        time_alone(result, this, context.args)
+    result.problem = ""
+    write_all(benchmarks.files(result), settings.out)
+    benchmarks.show(result, Console())
+    return result.exit_status
 
 
 def history(
@@ -110,6 +83,5 @@ def history(
     from ..render.files import write_all
     from ..results.benchmarks import load_history
 
-    with options.handling_errors():
-        write_all(benchmarks.history(load_history(results, across_machines)), out)
+    write_all(benchmarks.history(load_history(results, across_machines)), out)
     print(out / "history.html")

@@ -4,81 +4,75 @@ import shlex
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-import typer
-
-from . import options
+from ..settings import Settings
+from .options import taking
 
 if TYPE_CHECKING:
-    from ..machine.rig import Rig
+    from ..machine.testbed import Target, Testbed
 
 
-def doctor(
-    context: typer.Context,
-    library: options.Library = None,
-    binding: options.Binding = None,
-    adapter: options.Adapter = None,
-    device: options.Devices = None,
-    plugin: options.Plugin = None,
-    timeout: options.Timeout = None,
-) -> None:
+@taking("library", "binding", "adapter", "devices", "plugin", "timeout")
+def doctor(settings: Settings) -> int:
     """Show the library, headers and devices that a run would use, and try a binding's verbs."""
     from rich.console import Console
 
-    from ..machine.rig import Rig
-    from ..machine.settings import Settings
+    from ..machine.testbed import Testbed
     from ..render.terminal import show_lines
 
-    with options.handling_errors(), Rig(Settings.parse(context.params)) as rig:
-        show_lines(Console(), _findings(rig))
-        if binding or adapter:
-            raise typer.Exit(_try_verbs(rig))
+    with Testbed(settings) as testbed:
+        show_lines(Console(), _findings(testbed))
+        first, *_ = testbed.targets.values()
+        return _try_verbs(first) if settings.binding or settings.adapter else 0
 
 
-def _findings(rig: "Rig") -> Iterator[tuple[str, str]]:
+def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
     """Each is shown as it is found, so that a later failure does not hide it."""
     from ..machine.emulator import find_compiler
     from ..machine.library import find_headers
 
-    rig.launch()
-    yield "Library", str(rig.library)
-    rig.inspect_library()
+    yield "Library", str(testbed.library)
+    testbed.launch()
+    testbed.inspect_library()
+    build = "GPU" if testbed.gpu_build else "CPU"
+    yield "Version", f"TensorFlow {testbed.library_version}, a {build} build"
     yield (
-        "Version",
-        f"TensorFlow {rig.library_version}, a {'GPU' if rig.gpu_build else 'CPU'} build",
+        "Headers",
+        str(find_headers(testbed.library) or "none found; only emulated-gpu needs them"),
     )
-    headers, compiler = find_headers(rig.library), find_compiler()
-    yield "Headers", str(headers or "none found; only emulated-gpu needs them")
-    yield (
-        "Compiler",
-        shlex.join(compiler) if compiler else "none found; only emulated-gpu needs one",
-    )
-    rig.ready()
-    identity = rig.identity
+    yield "Compiler", shlex.join(find_compiler() or []) or "none found; only emulated-gpu needs one"
+    testbed.find_targets()
+    identity = testbed.identity
     yield "Binding", f"{identity.binding} {identity.version}: {', '.join(identity.capabilities)}"
-    for profile in rig.workers:
-        yield "Device", f"{profile.name}: {profile.short_device}, {profile.description}"
-    for profile, absence in rig.left_out.items():
-        yield "Missing", f"{profile.name}: {absence.cause} {absence.remedy}"
+    for name, target in testbed.targets.items():
+        yield "Device", f"{name}: {target.profile.short_device}, {target.profile.description}"
+        for instrument, why in target.instruments.items():
+            if why:
+                yield "Missing", f"{instrument} on {name}: {why}"
+    for name, absence in testbed.left_out.items():
+        yield "Missing", f"{name}: {absence.cause} {absence.remedy}"
 
 
-def _try_verbs(rig: "Rig") -> int:
+def _try_verbs(target: "Target") -> int:
+    import msgspec
     from rich.console import Console
 
-    from ..cases.tour import Mistake, take_tour
-    from ..plugin.explaining import script
+    from ..judging.checks import shorten
+    from ..judging.tour import take_tour
     from ..render.terminal import say, show_lines
 
-    console = Console()
-    profile = next(iter(rig.workers))
-    try:
-        answered, unsupported = take_tour(rig.workers[profile], profile)
-    except Mistake as mistake:
-        say(console, f"\nThe first mistake: {mistake}", "bold red")
-        say(console, script(mistake.calls))
-        if mistake.calls:
-            say(console, f"The last request: {mistake.last_request}", "dim")
-        say(console, rig.workers[profile].log(), "dim")
-        return 1
-    lines = [("Verbs", f"{len(answered)} answered as they should")]
-    show_lines(console, lines + [("Lacks", f"{verb}: {why}") for verb, why in unsupported.items()])
+    console, answered, lacking = Console(), 0, []
+    for step in take_tour(target):
+        if step.is_failure:
+            mistake = f"{step.id}: expected {step.expected}; got {step.observed}"
+            say(console, f"\nThe first mistake: {mistake}", "bold red")
+            say(console, step.calls)
+            connection = target.worker.connection
+            for last in connection.program.requests[-1:] if connection else ():
+                sent = msgspec.json.encode(last).decode()
+                say(console, f"The last request: {shorten(sent, 1000)}", "dim")
+            say(console, step.log, "dim")
+            return 1
+        answered += step.outcome == "passed"
+        lacking += [("Lacks", f"{step.id}: {step.observed}")] * (step.outcome != "passed")
+    show_lines(console, [("Verbs", f"{answered} answered as they should"), *lacking])
     return 0

@@ -1,48 +1,37 @@
-"""What the commands share: the plugin's options as Typer declares them, and how errors end."""
+"""Giving a command some of the options that `Settings` declares."""
 
-import contextlib
-from collections.abc import Iterator
+import inspect
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
 
-from ..errors import CannotRun
-from ..plugin.options import OPTIONS
+from ..settings import OPTIONS, Settings
+
+Command = Callable[..., Any]
 
 
-def _shared(flag: str) -> Any:
-    return typer.Option(flag, metavar=OPTIONS[flag].metavar, help=OPTIONS[flag].help)
+def taking(*names: str) -> Callable[[Command], Command]:
+    """The command's first parameter then gets `Settings` with these fields as they were given."""
+
+    def decorate(command: Command) -> Command:
+        def with_settings(**given: Any) -> Any:
+            return command(Settings.read({name: given.pop(name) for name in names}), **given)
+
+        _, *own = inspect.signature(command).parameters.values()
+        own = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in own]
+        vars(with_settings)["__signature__"] = inspect.Signature([*map(_parameter, names), *own])
+        with_settings.__name__, with_settings.__doc__ = command.__name__, command.__doc__
+        return with_settings
+
+    return decorate
 
 
-Library = Annotated[str | None, _shared("--library")]
-Binding = Annotated[str | None, _shared("--binding")]
-Adapter = Annotated[str | None, _shared("--adapter")]
-Devices = Annotated[list[str] | None, _shared("--device")]
-Plugin = Annotated[str | None, _shared("--plugin")]
-Expectations = Annotated[str | None, _shared("--expectations")]
-Large = Annotated[bool, _shared("--large")]
-Cases = Annotated[list[str] | None, _shared("--case")]
-Shard = Annotated[str | None, _shared("--shard")]
-KnownFailures = Annotated[str | None, _shared("--known-failures")]
-Shuffle = Annotated[str | None, _shared("--shuffle")]
-Timeout = Annotated[str | None, _shared("--timeout")]
-Out = Annotated[str | None, _shared("--out")]
-Keyword = Annotated[
-    str | None,
-    typer.Option("-k", metavar="EXPR", help="Run the cases that match, as in pytest."),
-]
-Workers = Annotated[
-    str | None,
-    typer.Option("-n", metavar="WORKERS", help="Run in this many processes, or `auto`."),
-]
-
-
-@contextlib.contextmanager
-def handling_errors() -> Iterator[None]:
-    try:
-        yield
-    except CannotRun as error:
-        from ..render.terminal import complain
-
-        complain(str(error))
-        raise typer.Exit(2) from None
+def _parameter(name: str) -> inspect.Parameter:
+    option = OPTIONS[name]
+    given: Any = bool if not option.metavar else list[str] if option.repeatable else str
+    declared = typer.Option(option.flag, metavar=option.metavar or None, help=option.help)
+    annotation = Annotated[given | None, declared]
+    return inspect.Parameter(
+        name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation
+    )

@@ -6,10 +6,11 @@ from typing import Annotated
 import typer
 
 from ..errors import CannotRun
-from .options import handling_errors
+from .options import Command
 
 Reports = Annotated[
-    list[Path], typer.Argument(metavar="REPORT...", help="report.json files, or their folders.")
+    list[Path] | None,
+    typer.Argument(metavar="REPORT...", help="report.json files, or their folders."),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
 
@@ -18,7 +19,7 @@ def diff(
     old: Annotated[Path, typer.Argument(help="The earlier report.json, or its folder.")],
     new: Annotated[Path, typer.Argument(help="The later one.")],
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown.")] = False,
-) -> None:
+) -> int:
     """Show what changed between two runs. Exit status: 1 on a regression."""
     from rich.console import Console
 
@@ -26,67 +27,65 @@ def diff(
     from ..results.diff import changes
     from ..results.loading import load
 
-    with handling_errors():
-        before, after = load(old), load(new)
+    before, after = load(old), load(new)
     found = changes(before, after)
     if markdown:
         print(render.markdown(before, after, found), end="")
     else:
         render.show(before, after, found, Console())
-    raise typer.Exit(int(any(change.is_regression for change in found)))
+    return int(any(change.is_regression for change in found))
 
 
-def matrix(reports: Reports, out: Out) -> None:
+def matrix(out: Out, reports: Reports = None) -> None:
     """Write a site that scores bindings, library versions and devices side by side."""
     from ..render.files import write_all
     from ..render.matrix import site
-    from ..results.loading import load
+    from ..results.loading import load_usable
     from ..results.matrix import columns
 
-    with handling_errors():
-        table = columns([load(path, allow_incomplete=True) for path in reports])
-        write_all(site(table), out)
+    usable, problems = load_usable(reports or [])
+    table = columns(usable)
+    write_all(site(table), out)
     incomplete = sum(not column.report.complete for column in table)
     print(f"{out / 'index.html'}: {len(table)} columns, {incomplete} of them incomplete")
+    if problems:
+        raise CannotRun("\n".join(p.cause for p in problems), "The site has the other reports.")
 
 
-def merge(reports: Reports, out: Out) -> None:
+def merge(out: Out, reports: Reports = None) -> int:
     """Join the shards of a run. The reports and the exit status are those of a single run."""
-    from ..plugin.record import Record
-    from ..render.files import publish
-    from ..render.terminal import show_run
+    from ..render.finishing import finish
     from ..results import merging
-    from ..results.loading import load
+    from ..results.loading import load_usable
+    from ..results.report import Report
 
-    record = Record(out)
     try:
-        merged, *others = merging.merge([load(path, allow_incomplete=True) for path in reports])
-        if others:
-            remedy = "Give each shard once, all with one binding, library, selection and devices."
-            raise CannotRun("These reports are not the shards of one run.", remedy)
-        if known := merged.known_failures:
-            known.repair = record.repair_command(known.file)
-        publish(merged, out)
+        usable, problems = load_usable(reports or [])
+        merged = merging.as_one_run(usable, [problem.cause for problem in problems])
     except CannotRun as error:
-        if any(out.resolve() in (path.resolve(), path.resolve().parent) for path in reports):
-            with handling_errors():  # an input is there, and must not be replaced by this
-                raise
-        raise typer.Exit(record.abandon(str(error))) from None
-    show_run(merged, out)
-    raise typer.Exit(merged.exit_status)
+        if any(out.resolve() in (path.resolve(), path.resolve().parent) for path in reports or []):
+            raise  # an input is there, and must not be replaced by this
+        merged = Report.empty(str(error))
+    if merged.known_failures:
+        merged.known_failures.repair_from(out)
+    return finish(merged, out)
 
 
 def repair(
     file: Annotated[Path, typer.Argument(help="The known-failures file.")],
     report: Annotated[Path, typer.Argument(help="A report.json, or its folder.")],
-    add: Annotated[bool, typer.Option("--add", help="Also list the new failures.")] = False,
+    add: Annotated[
+        bool, typer.Option("--add", help="Also list whatever else did not pass.")
+    ] = False,
 ) -> None:
-    """Drop the entries of a known-failures file that a run found to be stale."""
-    from ..plugin.options import ALL_PROFILES
+    """Bring a known-failures file up to date with a run that used it."""
     from ..render.text import printable
     from ..results.loading import load
     from ..results.repair import repair
+    from ..running.selection import NAMES
 
-    with handling_errors():
-        changes = repair(file, load(report), add, ALL_PROFILES)
+    changes = repair(file, load(report), add, NAMES)
     print(printable("\n".join(changes) or f"{file} is up to date"))
+
+
+COMMANDS: list[Command] = [diff, matrix, merge, repair]

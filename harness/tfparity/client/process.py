@@ -1,58 +1,89 @@
-"""A worker's process: lines in, lines out, and what became of it."""
+"""A worker's process: lines in, lines out, and what became of it.
+
+The end of its output says nothing, because a child of the worker may hold the pipes open. So both
+ends of each pipe are kept here, and a thread that waits for the process marks its end in the
+output.
+"""
 
 import contextlib
 import os
-import signal
 import subprocess
-import tempfile
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from typing import IO, cast
 
+from .. import system
 from ..contract.messages import MAX_MESSAGE_BYTES, REPLY_MARK
+from ..contract.values import NoResult
+from .log import Log
 
 _MAX_STRAY_BYTES = 2 * 2**20  # printed between a request and its reply
-_LOG_END_BYTES = 2000
 _EXIT_SECONDS = 2
 _WATCH_SECONDS = 0.1
+_END = b"\0the worker has ended\0\n"
 
 
-class Crashed(Exception):
+class Crashed(NoResult):
     """The worker died, or broke the protocol and was stopped."""
 
+    def __init__(self, message: str, detail: str = "") -> None:
+        super().__init__(message)
+        self.detail = detail
 
-class TimedOut(Exception):
+    def __str__(self) -> str:
+        moments = {"": "after the case had ended", "worker.ping": "just after worker.reset"}
+        when = moments.get(self.verb, f"during {self.verb}")
+        return f"the worker {self.message} {when}" + (f": {self.detail}" if self.detail else "")
+
+
+class TimedOut(NoResult):
     """The worker took too long and was stopped."""
+
+    def __str__(self) -> str:
+        return f"{f'no answer to {self.verb}' if self.request else 'no exit'} {self.message}"
 
 
 class Process:
     def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
-        self._log = tempfile.TemporaryFile("a+b", buffering=0)  # noqa: SIM115  (`stop` closes it)
-        self._log_start = 0
+        self.log = Log()
+        self.end_is_known = False  # we stopped it, or a request has met its death
+        self._ended = threading.Event()
         self._limit: tuple[float, float] | None = None  # when it ends, and how long it was
-        self._expired_after: float | None = None
-        self.stopped = False  # by us, or found dead; one that died unnoticed is not
-        try:
-            # In a session of its own: Ctrl-C is ours to handle, and one signal ends its children.
-            self._child = subprocess.Popen(
-                command,
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=self._log,
-                env={**os.environ, **environment},
-                start_new_session=True,
-            )
-        except OSError as error:
-            self._log.close()
-            raise Crashed(f"{command[0]} cannot be run: {error.strerror}") from None
-        self._requests = cast(IO[bytes], self._child.stdin)
-        self._output = cast(IO[bytes], self._child.stdout)
-        threading.Thread(target=self._watch, daemon=True).start()
+        self._timed_out: TimedOut | None = None
+        (its_input, requests), (output, its_output) = os.pipe(), os.pipe()
+        self._requests, self._output = os.fdopen(requests, "wb"), os.fdopen(output, "rb")
+        # In a session of its own: Ctrl-C is ours to handle, and its children can be found.
+        self._child = subprocess.Popen(
+            command,
+            stdin=its_input,
+            stdout=its_output,
+            stderr=self.log.pipe,
+            env=environment,
+            start_new_session=True,
+        )
+        self.pid = self._child.pid
+        threading.Thread(target=self._mark_its_end, args=[its_output], daemon=True).start()
+        threading.Thread(target=self._keep_time, args=[its_input], daemon=True).start()
+
+    def _mark_its_end(self, its_output: int) -> None:
+        self._child.wait()
+        system.kill_family(self._child)
+        self._ended.set()
+        with contextlib.suppress(OSError), os.fdopen(its_output, "wb") as output:
+            output.write(_END)
+
+    def _keep_time(self, its_input: int) -> None:
+        while not self._ended.wait(_WATCH_SECONDS):
+            if (limit := self._limit) and time.monotonic() > limit[0]:
+                self._timed_out = TimedOut(f"within {limit[1]:g} s")
+                system.kill_family(self._child)
+        while os.read(its_input, 2**16):  # so that a request that is half sent does not block
+            pass
+        os.close(its_input)
 
     @property
-    def alive(self) -> bool:
-        return not self.stopped and self._child.poll() is None
+    def has_ended(self) -> bool:
+        return self._child.returncode is not None
 
     @contextlib.contextmanager
     def deadline(self, seconds: float) -> Iterator[None]:
@@ -61,86 +92,58 @@ class Process:
             yield
         finally:
             self._limit = None
-
-    def _watch(self) -> None:
-        """Killing the process is what ends a blocked read or write."""
-        while not self.stopped:
-            time.sleep(_WATCH_SECONDS)
-            if (limit := self._limit) and time.monotonic() > limit[0]:
-                self._expired_after = limit[1]
-                self.kill()
+            self.end_is_known |= bool(self._timed_out)
 
     def send(self, line: bytes) -> None:
-        with contextlib.suppress(OSError):  # `receive` will say why it is gone
-            self._requests.write(line + b"\n")
-            self._requests.flush()
+        self._requests.write(line + b"\n")
+        self._requests.flush()
 
-    def receive(self, verb: str) -> bytes:
+    def receive(self) -> bytes:
         """The next reply. Anything else on standard output joins the log."""
         stray_bytes = 0
-        while line := self._output.readline(MAX_MESSAGE_BYTES):
+        while not self.end_is_known and (line := self._output.readline(MAX_MESSAGE_BYTES)):
+            if line.endswith(_END):
+                self.log.add(line.removesuffix(_END))
+                break
             stray, mark, reply = line.partition(REPLY_MARK)
             if stray:
-                self._log.write(stray[-_LOG_END_BYTES:])
+                self.log.add(stray)
                 stray_bytes += len(stray)
             if mark and reply.endswith(b"\n"):
                 return reply
             if len(line) == MAX_MESSAGE_BYTES or stray_bytes > _MAX_STRAY_BYTES:
-                raise self.broke_protocol(verb, "more output than the size limit allows")
-        ending = self.wait()
-        if self._expired_after is not None:
-            raise TimedOut(f"no answer to {verb} within {self._expired_after:g} s")
-        raise Crashed(f"the worker {ending} during {verb}")
+                raise self.broke_protocol("more output than the size limit allows")
+        raise Crashed(system.describe_exit(self.wait()))
 
-    def broke_protocol(self, verb: str, how: str) -> Crashed:
+    def broke_protocol(self, how: str) -> Crashed:
         self.kill()
-        self._child.wait()
-        return Crashed(f"the worker broke the protocol during {verb}: {how}")
-
-    def start_log(self) -> None:
-        self._log_start = self._log.seek(0, os.SEEK_END)
-
-    def log(self) -> str:
-        """Both ends of what it printed since `start_log`: a stack dump puts the cause first."""
-        size = self._log.seek(0, os.SEEK_END) - self._log_start
-        self._log.seek(self._log_start)
-        kept = self._log.read(_LOG_END_BYTES)
-        if size > 2 * _LOG_END_BYTES:
-            self._log.seek(-_LOG_END_BYTES, os.SEEK_END)
-            kept += b"\n[...]\n"
-        return (kept + self._log.read(_LOG_END_BYTES)).decode(errors="replace").strip()
+        return Crashed("broke the protocol", how)
 
     def end_input(self) -> None:
         """Ask it to exit."""
-        with contextlib.suppress(OSError):
-            self._requests.close()
+        self._requests.close()
 
-    def wait(self, seconds: float | None = _EXIT_SECONDS) -> str:
-        """Let it exit, stop whatever is left of it, and say how it ended."""
-        try:
-            status = self._child.wait(seconds)
-        except subprocess.TimeoutExpired:
-            return "closed its output"
-        finally:
-            self.kill()
-            self._child.wait()
-        if status >= 0:
-            return f"exited with status {status}"
-        names = {member.value: member.name for member in signal.Signals}
-        return f"was killed by {names.get(-status, f'signal {-status}')}"
+    def wait(self) -> int:
+        """Its exit status, unless it has to be stopped at the deadline."""
+        self._ended.wait()
+        self.end_is_known = True
+        if self._timed_out:
+            raise self._timed_out
+        return self._child.returncode
 
     def kill(self) -> None:
-        if self.stopped:
-            return  # its number may be another process's by now
-        self.stopped = True
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            if hasattr(os, "killpg"):
-                os.killpg(self._child.pid, signal.SIGKILL)
-            else:
-                self._child.kill()
+        self.end_is_known = True
+        if not self.has_ended:  # or its number may be another process's by now
+            system.kill_family(self._child)
+        self._ended.wait()
 
-    def stop(self) -> None:
+    def exit_status(self) -> int | None:
+        """Ask it to exit. None if it is slow to."""
         self.end_input()
-        self.wait()
+        return self._child.returncode if self._ended.wait(_EXIT_SECONDS) else None
+
+    def close(self) -> None:
+        self.kill()
+        self.end_input()
         self._output.close()
-        self._log.close()
+        self.log.close()

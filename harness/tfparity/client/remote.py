@@ -6,12 +6,12 @@ from typing import Any
 from ..contract.messages import VERBS, Verb
 from ..contract.verbs import KINDS
 
-Call = Callable[[Verb, int, dict[str, Any]], Any]
+Send = Callable[[Verb, int, dict[str, Any]], Any]
 
 
 class Remote:
-    def __init__(self, call: Call, number: int) -> None:
-        self._call = call
+    def __init__(self, send: Send, number: int) -> None:
+        self._send = send
         self.number = number
 
     def __repr__(self) -> str:
@@ -20,8 +20,7 @@ class Remote:
 
 def _member(verb: Verb) -> Any:
     def method(self: Remote, /, *args: Any, **kwargs: Any) -> Any:
-        __tracebackhide__ = True
-        return self._call(verb, self.number, verb.bind(*args, **kwargs))
+        return self._send(verb, self.number, verb.bind(*args, **kwargs))
 
     return property(method) if verb.is_property else method
 

@@ -19,12 +19,9 @@ Attr = Annotated[Any, "attribute"]
 Policy = Literal["explicit", "warn", "silent", "silent_for_int32"]
 
 # TF_Code counts from 0, in this order.
-CODES = (
-    *("OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND"),
-    *("ALREADY_EXISTS", "PERMISSION_DENIED", "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION"),
-    *("ABORTED", "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE", "DATA_LOSS"),
-    "UNAUTHENTICATED",
-)
+CODES = """OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
+    PERMISSION_DENIED RESOURCE_EXHAUSTED FAILED_PRECONDITION ABORTED OUT_OF_RANGE UNIMPLEMENTED
+    INTERNAL UNAVAILABLE DATA_LOSS UNAUTHENTICATED""".split()  # noqa: SIM905
 
 
 class EmptyList(list[Any]):
@@ -66,7 +63,7 @@ class Identity(Struct, frozen=True):
     version: str
     library_version: str  # TF_Version(), as the binding sees it
     capabilities: list[str]
-    pid: int | None = None  # lets the harness see which library file was really loaded
+    pid: int | None = None  # of the process that loaded the library, if it has several
 
 
 class View(Struct, frozen=True):
@@ -114,31 +111,47 @@ class Reply(Struct, omit_defaults=True):
     unsupported: str | None = None
     fault: str | None = None
 
-    def gist(self) -> tuple[object, ...]:
+    def essentials(self) -> tuple[object, ...]:
         """What two answers to one request must share. An error's wording may vary."""
         error = self.error and ("error", self.error.code)
         return self.id, bytes(self.result), error, self.unsupported, self.fault
 
 
-class Refused(Exception):
+class NoResult(Exception):
+    """A request has ended in some other way than with its result."""
+
+    request: Request | None = None  # the client fills it in
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+    @property
+    def verb(self) -> str:
+        return self.request.verb if self.request else ""
+
+
+class Refused(NoResult):
     """The binding reported an error, in the way that its users would see it."""
 
     def __init__(self, message: str, code: int | None = None) -> None:
-        super().__init__(message, code)
-        self.message = message
+        super().__init__(message)
         self.code = code
 
     @property
-    def code_name(self) -> str | None:
-        return None if self.code is None else dict(enumerate(CODES)).get(self.code, str(self.code))
+    def code_name(self) -> str:
+        return "" if self.code is None else dict(enumerate(CODES)).get(self.code, str(self.code))
 
     def __str__(self) -> str:
         return self.message if self.code is None else f"{self.code_name}: {self.message}"
 
 
-class Unsupported(Exception):
+class Unsupported(NoResult):
     """The binding has no such feature."""
 
 
-class Fault(Exception):
+class Fault(NoResult):
     """Something went wrong that is no answer at all, such as a missing symbol."""
+
+    def __str__(self) -> str:
+        return f"{self.verb} went wrong: {self.message}"

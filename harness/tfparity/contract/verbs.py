@@ -24,6 +24,9 @@ class Worker(Protocol):
     def reset(self) -> None:
         """Ends each case: forget every object but 0 and 1, as if it went out of scope."""
 
+    def ping(self) -> None:
+        """Shows that the worker has survived a reset. Any answer will do, unsupported too."""
+
     @needs("memory")
     def forget(self, number: int) -> None:
         """Drop the adapter's reference to an object without closing it. Its number stays taken."""

@@ -2,31 +2,38 @@
 
 import contextlib
 import hashlib
-import sys
+import os
+import shutil
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 import platformdirs
 
 from ..errors import CannotRun
+from ..user_files import replace
 
 
 def cached(name: str, inputs: bytes, make: Callable[[Path, Path], None]) -> Path:
     """`make(draft, final)` writes the file or folder `draft`, which is then renamed `final`.
 
     That way a run beside this one never sees half of it. `name` has {} for a hash of `inputs`.
+    An entry that no longer matches its checksum is made again.
     """
-    cache = _folder()
+    cache = platformdirs.user_cache_path("tfparity")
     final = cache / name.format(hashlib.sha256(inputs).hexdigest()[:16])
+    checksum = cache / "checksums" / final.stem
     try:
-        if not final.exists():
-            cache.mkdir(parents=True, exist_ok=True)
+        if not _is_whole(final, checksum):
+            checksum.parent.mkdir(parents=True, exist_ok=True)
             with tempfile.TemporaryDirectory(dir=cache) as scratch:
                 make(draft := Path(scratch, final.name), final)
-                draft.replace(final)
+                replace(checksum, _checksum(draft))
+                if not _is_whole(final, checksum):  # else another run was first, and may use it
+                    shutil.rmtree(final, ignore_errors=True)
+                    draft.replace(final)
     except OSError as error:
-        if not final.exists():  # else that other run was first
+        if not _is_whole(final, checksum):
             raise CannotRun(
                 f"The cache folder {cache} cannot be written: {error.strerror}.",
                 "Point XDG_CACHE_HOME at a folder that can.",
@@ -34,19 +41,32 @@ def cached(name: str, inputs: bytes, make: Callable[[Path, Path], None]) -> Path
     return final
 
 
-@contextlib.contextmanager
-def cached_bytecode() -> Iterator[None]:
-    """pytest takes most of a second to rewrite the suites, which no installer does in advance.
-
-    Their own folder may be read-only, or kept clean by PYTHONDONTWRITEBYTECODE.
-    """
-    before = sys.pycache_prefix, sys.dont_write_bytecode
-    sys.pycache_prefix, sys.dont_write_bytecode = str(_folder() / "bytecode"), False
-    try:
-        yield
-    finally:
-        sys.pycache_prefix, sys.dont_write_bytecode = before
+def _is_whole(entry: Path, checksum: Path) -> bool:
+    return entry.exists() and checksum.exists() and _checksum(entry) == checksum.read_bytes()
 
 
-def _folder() -> Path:
-    return platformdirs.user_cache_path("tfparity")
+def _checksum(entry: Path) -> bytes:
+    digest = hashlib.sha256()
+    for path in [entry, *sorted(entry.rglob("*"))]:
+        if path.is_symlink():
+            digest.update(os.fsencode(path.readlink()))
+        elif path.is_file():
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def sha256_of(file: Path) -> str:
+    """Remembered until the file is touched, since a library of 800 MB takes seconds to read."""
+
+    def compute() -> str:
+        with file.open("rb") as content:
+            return hashlib.file_digest(content, "sha256").hexdigest()
+
+    def remember(draft: Path, _: Path) -> None:
+        draft.write_text(compute())
+
+    stat = file.stat()
+    state = repr([file, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
+    with contextlib.suppress(CannotRun):  # the `cpu` profile needs no cache
+        return cached("sha256-{}", state.encode(), remember).read_text()
+    return compute()

@@ -4,6 +4,7 @@ import importlib.util
 from collections.abc import Iterator
 from pathlib import Path
 
+from .. import system
 from ..errors import CannotRun
 
 HOW_TO_GET_ONE = (
@@ -12,14 +13,14 @@ HOW_TO_GET_ONE = (
 )
 
 # Where the C API is in archives, conda prefixes, unpacked wheels and virtual environments.
-_FOLDERS = (
-    *(".", "lib", "lib64", "tensorflow"),
-    *("lib/python*/site-packages/tensorflow", "Lib/site-packages/tensorflow"),
-)
-_FILES = (
-    *("libtensorflow.so*", "libtensorflow.*dylib", "tensorflow.dll"),
-    *("libtensorflow_cc.so*", "libtensorflow_cc.*dylib"),
-)
+_FOLDERS = [
+    ".",
+    "lib",
+    "lib64",
+    "tensorflow",
+    "lib/python*/site-packages/tensorflow",
+    "Lib/site-packages/tensorflow",
+]
 
 
 def find_library(given: Path | None) -> Path:
@@ -32,7 +33,7 @@ def find_library(given: Path | None) -> Path:
     if not place.is_dir():
         return place.resolve()
     for folder in _FOLDERS:
-        for name in _FILES:
+        for name in system.LIBRARY_FILES:
             for found in sorted(place.glob(f"{folder}/{name}")):
                 if found.is_file():
                     return found.resolve()
@@ -41,7 +42,7 @@ def find_library(given: Path | None) -> Path:
 
 def find_frameworks(library: Path) -> list[Path]:
     """The second library that holds part of the C API, if this build has one."""
-    return sorted(library.parent.glob("libtensorflow_framework.so*"))[:1]
+    return sorted(library.parent.glob(system.FRAMEWORK_FILES))[:1]
 
 
 def find_headers(library: Path, header: str = "tensorflow/c/c_api.h") -> Path | None:
@@ -61,12 +62,3 @@ def _include_folders(library: Path) -> Iterator[Path]:
 def _installed_wheel() -> Path | None:
     spec = importlib.util.find_spec("tensorflow")  # finds it without importing it
     return Path(spec.origin).parent if spec and spec.origin else None
-
-
-def loaded_by(pid: int | None) -> set[Path]:
-    """The files that a process has mapped, where the system tells."""
-    try:
-        lines = Path(f"/proc/{pid}/maps").read_text(errors="replace").splitlines()
-    except OSError:
-        return set()
-    return {Path(name) for name in {line[line.index("/") :] for line in lines if "/" in line}}

@@ -6,6 +6,7 @@ A wheel has no libtensorflow.so and no pkg-config file, and a lone symlink does 
 import os
 from pathlib import Path
 
+from .. import system
 from .cache import cached
 from .library import find_frameworks, find_headers
 
@@ -18,9 +19,9 @@ def prefix_environment(library: Path) -> dict[str, str]:
 
     def lay_out(draft: Path, prefix: Path) -> None:
         (draft / "lib/pkgconfig").mkdir(parents=True)
-        (draft / "lib/libtensorflow.so").symlink_to(library)
+        (draft / f"lib/libtensorflow{system.SHARED_SUFFIX}").symlink_to(library)
         for framework in frameworks:
-            (draft / "lib/libtensorflow_framework.so").symlink_to(framework)
+            (draft / f"lib/libtensorflow_framework{system.SHARED_SUFFIX}").symlink_to(framework)
         if headers:
             (draft / "include").symlink_to(headers.resolve())
         (draft / "lib/pkgconfig/tensorflow.pc").write_text(
@@ -30,7 +31,7 @@ def prefix_environment(library: Path) -> dict[str, str]:
 
     prefix = cached("prefix-{}", repr([library, headers, frameworks]).encode(), lay_out)
     paths = {
-        "LD_LIBRARY_PATH": [prefix / "lib", library.parent],  # the second has what it depends on
+        system.LOADER_PATH: [prefix / "lib", library.parent],  # the second has what it needs
         "LIBRARY_PATH": [prefix / "lib"],
         "CPATH": [prefix / "include"],
         "PKG_CONFIG_PATH": [prefix / "lib/pkgconfig"],

@@ -1,25 +1,31 @@
 """Device profiles: the sets of devices that cases run on."""
 
 import functools
-import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..contract import protos
-from ..contract.values import Refused
+from ..errors import CannotRun
+from ..settings import Settings
+from .cache import sha256_of
 
 DEVICE_PREFIX = "/job:localhost/replica:0/task:0/device:"
 HOST = f"{DEVICE_PREFIX}CPU:0"
 
 
-@dataclass(eq=False)
+@dataclass(frozen=True, eq=False)
 class Profile:
     name: str
-    device_type: str  # a plugin's is filled in once it has been loaded
+    device_type: str  # empty for a vendor's, until it has been loaded
     device_index: int
     description: str
+    config_fields: dict[str, Any] = field(default_factory=dict)  # of the ConfigProto
+    is_accelerator: bool = True
     has_kernels: bool = True
-    plugin: Path | None = None  # a vendor's
+    uses_gpu: bool = False  # no other profile may see the hardware
+    is_emulated: bool = False
+    vendors_plugin: Path | None = None
 
     @property
     def short_device(self) -> str:
@@ -33,59 +39,57 @@ class Profile:
     @property
     def computing_device(self) -> str:
         """Where ops' values are checked. Not CPU:1, which some bindings' wrappers cannot reach."""
-        return HOST if self is CPU else self.device
+        return self.device if self.is_accelerator else HOST
 
-    @property
-    def environment(self) -> dict[str, str]:
-        """Only `gpu` may see the hardware."""
-        return {} if self is GPU else {"CUDA_VISIBLE_DEVICES": "-1"}
-
-    @property
-    def is_vendors(self) -> bool:
-        return self.plugin is not None
-
-    def excuses(self, refusal: Refused) -> bool:
-        """A vendor's device need not have every kernel, and this error says that it lacks one."""
-        if not self.is_vendors:
-            return False
-        device, kind = re.escape(self.short_device), re.escape(self.device_type)
-        wordings = (
-            rf"satisfy (explicit )?device specification '[^']*{device}'",
-            rf"OpKernel for '?{kind}\b",
-            r"Could not find device for node|No OpKernel was registered to support Op",
-            r"Can't copy Tensor with type string",
-        )
-        return any(re.search(wording, refusal.message) for wording in wordings)
-
+    @functools.cache  # noqa: B019  (there are only a few profiles)
     def config(self, soft_placement: bool = False) -> bytes:
         """The ConfigProto for workers, contexts and sessions."""
-        return _config(self, soft_placement)
+        config = protos.ConfigProto(allow_soft_placement=soft_placement, **self.config_fields)
+        config.gpu_options.allow_growth = True
+        # Optimizers would replace the very kernels that are under test.
+        config.graph_options.optimizer_options.opt_level = -1  # L0
+        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        return bytes(config.SerializeToString(deterministic=True))
 
 
-@functools.cache
-def _config(profile: Profile, soft_placement: bool) -> bytes:
-    config = protos.ConfigProto(allow_soft_placement=soft_placement)
-    if profile is CPU:
-        config.device_count.update(CPU=2, GPU=0)
-    config.gpu_options.allow_growth = True
-    if profile is GPU:  # two devices, even on one card
-        config.gpu_options.visible_device_list = "0"
-        config.gpu_options.experimental.virtual_devices.add(memory_limit_mb=[1024, 1024])
-    # Optimizers would replace the very kernels that are under test.
-    config.graph_options.optimizer_options.opt_level = -1  # L0
-    config.graph_options.rewrite_options.disable_meta_optimizer = True
-    return bytes(config.SerializeToString(deterministic=True))
-
-
-CPU = Profile("cpu", "CPU", 1, "a second virtual CPU")
-GPU = Profile("gpu", "GPU", 0, "GPU hardware")
+_TWO_CPUS = {"device_count": {"CPU": 2, "GPU": 0}}
+_TWO_GPUS_ON_ONE_CARD = {
+    "gpu_options": {
+        "visible_device_list": "0",
+        "experimental": {"virtual_devices": [{"memory_limit_mb": [1024, 1024]}]},
+    }
+}
+# With one, TensorFlow 2.17 takes it for the compute stream too, and refuses copies between devices.
+_TWO_COPY_STREAMS = {"gpu_options": {"experimental": {"num_dev_to_dev_copy_streams": 2}}}
+CPU = Profile("cpu", "CPU", 1, "a second virtual CPU", _TWO_CPUS, is_accelerator=False)
+GPU = Profile("gpu", "GPU", 0, "GPU hardware", _TWO_GPUS_ON_ONE_CARD, uses_gpu=True)
 EMULATED_GPU = Profile(
     "emulated-gpu",
     "GPU",
     0,
     "a GPU emulated in host memory, not hardware; it has no arithmetic kernels, "
     "so cases that need them are not generated for it",
+    _TWO_COPY_STREAMS,
     has_kernels=False,
+    is_emulated=True,
 )
-PLUGIN = "plugin"  # the name of the profile that --plugin makes
-PROFILES = {profile.name: profile for profile in (CPU, GPU, EMULATED_GPU)}
+BUILT_IN = [CPU, GPU, EMULATED_GPU]
+
+
+def asked_for(settings: Settings) -> list[Profile]:
+    """None if the run is to take whichever are there."""
+    known = [*BUILT_IN, _vendors(settings.plugin)] if settings.plugin else BUILT_IN
+    names = settings.devices or (("cpu", "plugin") if settings.plugin else ())
+    if unknown := set(names) - {profile.name for profile in known}:
+        remedy = "Choose from cpu, gpu, emulated-gpu, or plugin along with --plugin."
+        raise CannotRun(f"There is no device profile called {min(unknown)}.", remedy)
+    return [profile for profile in known if profile.name in names]
+
+
+def _vendors(plugin: Path) -> Profile:
+    try:
+        description = f"the PluggableDevice {plugin.name}, SHA-256 {sha256_of(plugin)}"
+    except OSError as error:
+        remedy = "Give --plugin the shared library of a PluggableDevice."
+        raise CannotRun(f"The plugin {plugin} cannot be read: {error.strerror}.", remedy) from None
+    return Profile("plugin", "", 0, description, _TWO_COPY_STREAMS, vendors_plugin=plugin.resolve())

@@ -1,1 +1,1 @@
-"""The pytest plugin, which owns verdicts and reports. `tfparity run` is a thin front to it."""
+"""The pytest front: it finds the cases and carries out their code. `running` judges them."""

@@ -1,36 +1,76 @@
-"""What pytest loads."""
+"""What `pytest suites` loads: the options of `tfparity run`, and the same run."""
 
-from pathlib import Path
+import contextlib
+import dataclasses
+import signal
+import sys
 
-import numpy as np
 import pytest
 
-from ..cases.marks import MARKS
-from .gathering import Gatherer
-from .options import DEFAULT_OUT, OPTIONS
-from .planner import Planner
-from .record import Record
+from .. import out_folder, system
+from ..errors import CannotRun, problem_of
+from ..render.finishing import finish
+from ..render.terminal import complain
+from ..results.report import Report
+from ..running.run import Run
+from ..settings import OPTIONS, Settings
+from .front import Front
+from .reporting import run_and_report
 
 pytest_plugins = ["tfparity.cases.fixtures"]
+_PYTESTS_OWN = {"keyword": "keyword", "processes": "numprocesses"}
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    group = parser.getgroup("tfparity")
-    for option in OPTIONS.values():
-        if option.metavar:
-            action = "append" if option.repeatable else "store"
-            group.addoption(option.flag, action=action, metavar=option.metavar, help=option.help)
-        else:
-            group.addoption(option.flag, action="store_true", help=option.help)
-    group.addoption("--no-summary-of-cases", action="store_true", help="Only write the reports.")
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    for name, option in OPTIONS.items():
+        if name not in _PYTESTS_OWN:
+            how = {"action": "append" if option.repeatable else "store", "metavar": option.metavar}
+            how = how if option.metavar else {"action": "store_true"}
+            group = parser.getgroup("tfparity")
+            group.addoption(option.flag, dest=f"tfparity_{name}", help=option.help, **how)
+    config = pluginmanager.get_plugin("pytestconfig")
+    assert isinstance(config, pytest.Config)
+
+    def withdraw_results_after_usage_error() -> None:
+        if isinstance(sys.exception(), pytest.UsageError):
+            out = out_folder.named_in(config.invocation_params.args)
+            out_folder.remove(out_folder.RESULT_FILES["run"], out)
+
+    config.add_cleanup(withdraw_results_after_usage_error)
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    for mark, meaning in MARKS.items():
-        config.addinivalue_line("markers", f"{mark}: {meaning}")
-    config.addinivalue_line("markers", "benchmark: pytest-benchmark's, if it is loaded")
-    # pytest takes the repr of every array in every assert, and none of those is shown.
-    np.set_printoptions(override_repr=lambda _: "array")
-    record = Record(Path(config.option.out or DEFAULT_OUT))
-    config.pluginmanager.register(Planner(config, record))
-    config.pluginmanager.register(Gatherer(config, record))
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> int | None:
+    option = config.option
+    if option.help or option.version or option.markers or option.showfixtures:
+        return None
+
+    def run_cases(runs: list[Run]) -> None:
+        config.pluginmanager.register(Front(runs))
+        config.pluginmanager.get_plugin("main").pytest_cmdline_main(config)  # type: ignore[union-attr]
+
+    with system.on_stop_signals(signal.default_int_handler):
+        try:
+            if not option.collectonly:
+                return run_and_report(_settings(config), run_cases)
+            with contextlib.closing(Run(_settings(config))) as run:
+                run.launch()
+                run_cases([run])
+            if run.problem:
+                raise CannotRun(run.problem)
+            return 0
+        except (CannotRun, KeyboardInterrupt) as error:
+            if option.collectonly:
+                complain(problem_of(error))
+                return 2
+            out = out_folder.named_in(config.invocation_params.args)
+            return finish(Report.empty(problem_of(error)), out)
+
+
+def _settings(config: pytest.Config) -> Settings:
+    given = {n: vars(config.option).get(_PYTESTS_OWN.get(n, f"tfparity_{n}")) for n in OPTIONS}
+    given["processes"] = None if given["processes"] is None else str(given["processes"])
+    settings = dataclasses.replace(Settings.read(given), files=tuple(config.args))
+    if settings.processes != 0 and (config.option.markexpr or config.option.deselect):
+        raise CannotRun("With -n, cases are chosen by their files, -k and --case.", "Use those.")
+    return settings

@@ -1,46 +1,50 @@
 """Running pytest on the suites, shut off from the user's own pytest configuration."""
 
+import gc
 import os
-from collections.abc import Mapping
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
-from typing import Any
 
-from .options import OPTIONS
+from ..running.run import Run
 
-_UNUSED_PLUGINS = (
-    *("cacheprovider", "capture", "doctest", "faulthandler", "junitxml", "legacypath", "logging"),
-    *("monkeypatch", "pastebin", "recwarn", "setuponly", "setupplan", "stepwise"),
-    *("subtests", "terminalprogress", "threadexception", "tmpdir", "unittest"),
-    *("unraisableexception", "warnings"),
-)
+_UNUSED_PLUGINS = """cacheprovider capture doctest faulthandler junitxml legacypath logging
+    monkeypatch pastebin recwarn setuponly setupplan stepwise subtests terminalprogress
+    threadexception tmpdir unittest unraisableexception warnings""".split()  # noqa: SIM905
+
+
+def suites_folder() -> Path:
+    return Path(str(resources.files("tfparity.suites")))
 
 
 def run_pytest(
-    options: Mapping[str, Any], arguments: list[str], file: str = "", with_terminal: bool = False
-) -> int:
-    """`options` are the plugin's, and `keyword`, by name; `arguments` go to pytest as they are."""
-    import pytest
+    runs: list[Run], plugins: Sequence[object] = (), arguments: Sequence[str] = ("-pno:terminal",)
+) -> None:
+    """Finds and runs the cases of runs that have been launched."""
+    import pytest  # only now, while the workers start
 
-    for variable in [name for name in os.environ if name.startswith("PYTEST_")]:
-        del os.environ[variable]
-    suites = Path(str(resources.files("tfparity.suites")))
-    isolation = [
-        *(f"--config-file={os.devnull}", f"--rootdir={suites}", f"--confcutdir={suites}"),
-        *("--noconftest", "--disable-plugin-autoload", "-oenable_assertion_pass_hook=true"),
-        *(f"-pno:{plugin}" for plugin in (*_UNUSED_PLUGINS, *["terminal"] * (not with_terminal))),
+    from ..cases import fixtures
+    from .front import Front
+
+    settings, suites = runs[0].settings, suites_folder()
+    command = [
+        *(settings.files or [str(suites)]),
+        f"-k {settings.keyword}",  # the space keeps the expression from being an option
+        f"--config-file={os.devnull}",
+        f"--rootdir={suites}",
+        f"--confcutdir={suites}",
+        "--noconftest",
+        "--disable-plugin-autoload",
+        "--assert=plain",
+        *(f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS),
+        *arguments,
     ]
-    own = ["-ptfparity.plugin.hooks", *_as_arguments(options)]
-    return int(pytest.main([str(suites / file), *isolation, *own, *arguments]))
-
-
-def _as_arguments(options: Mapping[str, Any]) -> list[str]:
-    keyword = options.get("keyword")
-    arguments = ["-k", f" {keyword}"] if keyword else []  # the space keeps it from being an option
-    for flag, option in OPTIONS.items():
-        given = options.get(flag[2:].replace("-", "_"))
-        if not option.metavar:
-            arguments += [flag] if given else []
-        elif given is not None:
-            arguments += [f"{flag}={value}" for value in (given if option.repeatable else [given])]
-    return arguments
+    with pytest.MonkeyPatch.context() as patch:
+        for variable in [name for name in os.environ if name.startswith("PYTEST_")]:
+            patch.delenv(variable)
+        thresholds = gc.get_threshold()
+        gc.set_threshold(10**6)  # nearly all of pytest's many objects live to the end
+        try:
+            pytest.main(command, [fixtures, Front(runs, not settings.timing), *plugins])
+        finally:
+            gc.set_threshold(*thresholds)

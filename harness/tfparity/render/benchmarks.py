@@ -1,16 +1,19 @@
 """Benchmark results for the terminal, as Markdown and as plots."""
 
+import contextlib
 import math
 from collections import Counter
+from pathlib import Path
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from ..errors import CannotRun
 from ..results.benchmarks import Benchmarks, Workload
 from . import markdown
-from .files import json_file
+from .files import json_file, write_all
 from .html import templates
 from .terminal import say, show_lines
 from .text import grouped, printable
@@ -95,6 +98,11 @@ def files(result: Benchmarks) -> dict[str, bytes]:
         "bench.md": "\n".join([*lines, "", *markdown.table(_header(result), rows), ""]).encode(),
         "bench.html": page.encode(),
     }
+
+
+def withdraw(problem: str, folder: Path) -> None:
+    with contextlib.suppress(CannotRun):  # then no file is left
+        write_all(files(Benchmarks.empty(problem)), folder)
 
 
 def history(saved: list[Benchmarks]) -> dict[str, bytes]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from rich.console import Console
 
+from ..results.case import Case
 from ..results.diff import KINDS, Change
-from ..results.report import Case, Report
+from ..results.report import Report
 from .markdown import code, table
 from .terminal import say, show_lines
 from .text import grouped

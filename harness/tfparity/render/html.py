@@ -5,7 +5,8 @@ import functools
 import jinja2
 from markupsafe import Markup
 
-from ..results.report import OUTCOMES, Case, Report, tally
+from ..results.case import OUTCOMES, Case, tally
+from ..results.report import Report
 from . import text
 
 

@@ -2,8 +2,9 @@
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ..results.report import Case, Report
-from .text import about, grouped, printable, stale_lines
+from ..results.case import Case
+from ..results.report import Report
+from .text import about, grouped, printable, repair_lines
 
 _TAGS = {
     "failed": "failure",
@@ -28,7 +29,7 @@ def render(report: Report) -> str:
         _add(
             run,
             "error",
-            message=report.problem or "\n".join(stale_lines(report)) or "Nothing passed.",
+            message=report.problem or "\n".join(repair_lines(report)) or "Nothing passed.",
         )
     for parent in (root, *root):
         for total, tag in _TOTALS.items():

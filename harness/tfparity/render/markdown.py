@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable
 
-from ..results.report import Case, Report
+from ..results.case import Case
+from ..results.report import Report
 from .text import (
     about,
     by_suite_and_device,
@@ -11,7 +12,7 @@ from .text import (
     failure_groups,
     headline,
     printable,
-    stale_lines,
+    repair_lines,
 )
 
 _MAX_GROUPS = 30
@@ -41,8 +42,13 @@ def render(report: Report) -> str:
             for suite, columns in by_suite_and_device(report).items()
         ]
         lines += ["", *table(["Suite", *(code(d.profile) for d in report.devices)], rows)]
-    if stale := stale_lines(report):
-        lines += ["", "### Stale known failures", "", *(f"- {code(line)}" for line in stale[:-1])]
+    if stale := repair_lines(report):
+        lines += [
+            "",
+            "### The known-failures file is out of date",
+            "",
+            *(f"- {code(line)}" for line in stale[:-1]),
+        ]
         lines += ["", f"To repair the file: {code(stale[-1])}"]
     groups = failure_groups(report)
     for cause, cases in groups[:_MAX_GROUPS]:

@@ -5,8 +5,8 @@ import re
 from collections import Counter
 from typing import Any
 
+from ..results.case import OUTCOMES
 from ..results.matrix import UNSCORED, Column
-from ..results.report import OUTCOMES
 from .html import templates
 
 _ABSENT = "-"

@@ -1,36 +1,35 @@
-"""Progress while cases run: a bar on a terminal, a line every few seconds in a log."""
+"""Progress: a bar on a terminal, and a line every few seconds in a log."""
 
+import contextlib
 import time
+from collections.abc import Callable, Iterator
 
 from rich.console import Console
-from rich.progress_bar import ProgressBar
 
-_REDRAW_SECONDS = 0.1
 _LOG_SECONDS = 5
 
 
-class Progress:
-    def __init__(self, console: Console, total: int, unit: str = "cases") -> None:
-        self._console, self._total, self._unit = console, total, unit
-        self._done = self._failures = 0
-        self._live = console.is_terminal and not console.is_dumb_terminal
-        self._due = time.monotonic() + (0 if self._live else _LOG_SECONDS)
-        if not self._live:
-            console.print(f"Running {total} {unit}", highlight=False)
+@contextlib.contextmanager
+def progress(total: int, unit: str) -> Iterator[Callable[[], None]]:
+    """Gives the function that counts one more as done. With a total of 0, nothing is shown."""
+    console, done, due = Console(stderr=True, highlight=False), 0, time.monotonic() + _LOG_SECONDS
 
-    def advance(self, failed: bool = False) -> None:
-        self._done += 1
-        self._failures += failed
-        if (now := time.monotonic()) < self._due:
-            return
-        self._due = now + (_REDRAW_SECONDS if self._live else _LOG_SECONDS)
-        self.clear()
-        if self._live:
-            self._console.print(ProgressBar(self._total, self._done, width=30), "", end=" ")
-        status = f"{self._done}/{self._total} {self._unit}"
-        status += f", {self._failures} failing" if self._failures else ""
-        self._console.print(status, end="" if self._live else "\n", highlight=False)
+    def log() -> None:
+        nonlocal done, due
+        done += 1
+        if total and time.monotonic() > due:
+            console.print(f"{done}/{total} {unit}")
+            due = time.monotonic() + _LOG_SECONDS
 
-    def clear(self) -> None:
-        if self._live:
-            self._console.file.write("\r\x1b[K")
+    if total and console.is_interactive:
+        from rich.progress import BarColumn, MofNCompleteColumn, Progress
+
+        with Progress(
+            BarColumn(), MofNCompleteColumn(), unit, console=console, transient=True
+        ) as bar:
+            task = bar.add_task(unit, total=total)
+            yield lambda: bar.advance(task)
+    else:
+        if total:
+            console.print(f"Running {total} {unit}")
+        yield log

@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..results.report import Case, Report
+from ..results.case import Case
+from ..results.report import Report
 from .text import (
     about,
     by_suite_and_device,
@@ -17,7 +17,7 @@ from .text import (
     failure_groups,
     headline,
     printable,
-    stale_lines,
+    repair_lines,
 )
 
 _MAX_GROUPS = 20
@@ -35,17 +35,7 @@ def say(console: Console, text: str, style: str = "") -> None:
 
 def show_lines(console: Console, lines: Iterable[tuple[str, str]]) -> None:
     for label, value in lines:
-        console.print(Text.assemble((f"{label:<10}", "dim"), printable(value)), soft_wrap=True)
-
-
-def show_run(report: Report, folder: Path) -> None:
-    """The summary on standard output, and any problem on standard error."""
-    if report.cases or report.complete:
-        show(report, Console())
-        if (page := folder / "report.html").is_file():
-            show_lines(Console(), [("Report", str(page))])
-    if report.problem:
-        complain(report.problem)
+        console.print(Text.assemble((f"{label:<11} ", "dim"), printable(value)), soft_wrap=True)
 
 
 def complain(problem: str) -> None:
@@ -61,7 +51,7 @@ def show(report: Report, console: Console) -> None:
         _show_group(cause, cases, console)
     if (more := len(groups) - _MAX_GROUPS) > 0:
         say(console, f"… and {more} more causes, in the report.\n")
-    if stale := stale_lines(report):
+    if stale := repair_lines(report):
         say(console, "\n".join(stale[:-1]), "red")
         say(console, f"To repair the file:\n  $ {stale[-1]}\n", "cyan")
     say(

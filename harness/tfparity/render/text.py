@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from ..results.report import Case, Ledger, Report, tally
+from ..results.case import Case, tally
+from ..results.report import Ledger, Report
 
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
 _REASONS_SHOWN = 4
+_UNLISTED_SHOWN = 20
 
 # Controls, surrogates and direction overrides: they steer terminals, and XML forbids some.
 _UNPRINTABLE = re.compile(
@@ -32,7 +34,9 @@ def headline(report: Report) -> str:
         parts.append(f"{known} of the failures known")
     if stale := report.stale_entries:
         parts.append(f"{len(stale)} stale in the known-failures file")
-    if report.complete and "passed" not in tally(report.cases):
+    if unlisted := report.unlisted:
+        parts.append(f"{len(unlisted)} neither passed nor listed")
+    if report.complete and report.nothing_passed:
         parts.append("nothing passed")
     verdict = "As expected" if known and report.verdict == "passed" else report.verdict.capitalize()
     return f"{verdict}: {'; '.join(parts)}"
@@ -47,13 +51,19 @@ def failure_groups(report: Report) -> list[tuple[str, list[Case]]]:
     return sorted(groups.items(), key=lambda group: (bool(group[1][0].known), -len(group[1])))
 
 
-def stale_lines(report: Report) -> list[str]:
+def repair_lines(report: Report) -> list[str]:
     """What is wrong with the known-failures file; the last line is the command that repairs it."""
-    if not (report.known_failures and (stale := report.stale_entries)):
+    if not (known := report.known_failures):
         return []
-    file = report.known_failures.file
-    lines = [f"{file}: {found.listed.entry.scope} {found.why}" for found in stale]
-    return [*lines, report.known_failures.repair]
+    lines = [f"{stale.listed.entry.scope} {stale.why}" for stale in report.stale_entries]
+    groups = list(grouped(report.unlisted, lambda case: (case.outcome, case.observed)).values())
+    for first, *others in groups[:_UNLISTED_SHOWN]:
+        which = first.id + (f" and {len(others)} more" if others else "")
+        lines.append(f"does not list {which} as {first.outcome}: {first.observed}")
+    if more := sum(map(len, groups[_UNLISTED_SHOWN:])):
+        lines.append(f"does not list {more} more results that are not passes")
+    command = known.repair + (" --add" if groups else "")
+    return [*(f"{known.file}: {line}" for line in lines), command] if lines else []
 
 
 def about(report: Report) -> list[tuple[str, str]]:
@@ -64,6 +74,8 @@ def about(report: Report) -> list[tuple[str, str]]:
     if binding := report.binding:
         lines.append(("Binding", f"{binding.name} {binding.version}"))
     lines += [("Device", f"{d.profile}: {d.name}, {d.description}") for d in report.devices]
+    if report.instruments:
+        lines.append(("Instruments", ", ".join(report.instruments)))
     lines += [("Left out", f"{what}: {why}") for what, why in report.left_out.items()]
     if report.ledger and report.cases:
         lines.append(("Upstream", _coverage(report.ledger, report.cases)))

@@ -1,12 +1,14 @@
 """Benchmark results, as `bench.json` holds them."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from msgspec import Meta, Struct
 
+from .. import __version__, system
 from ..errors import CannotRun
 from .loading import decode
+from .report import UNFINISHED, now
 
 Verdict = Literal["slower", "faster", "same", "too noisy"]
 Positive = Annotated[float, Meta(gt=0)]
@@ -43,6 +45,18 @@ class Benchmarks(Struct, kw_only=True):
     processes: int = 0
     workloads: list[Workload]
     left_out: dict[str, str] = {}
+
+    @classmethod
+    def empty(cls, problem: str = UNFINISHED) -> Self:
+        return cls(
+            schema=1,
+            tfparity=__version__,
+            started=now(),
+            machine=system.machine_name(),
+            problem=problem,
+            subject="",
+            workloads=[],
+        )
 
     @property
     def exit_status(self) -> int:

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
-from .report import Case, Report
+from .case import Case
+from .report import Report
 
 NEWLY_FAILING, LOST, FIXED = "Newly failing", "No longer passing", "Fixed"
+WORSE = "Now crashing or hanging"
 ADDED, MISSING, CHANGED = "Added", "Missing", "Changed observations"
-KINDS = (NEWLY_FAILING, LOST, MISSING, FIXED, ADDED, CHANGED)
+KINDS = (NEWLY_FAILING, WORSE, LOST, MISSING, FIXED, ADDED, CHANGED)
 
 
 @dataclass(frozen=True)
@@ -18,9 +20,11 @@ class Change:
 
     @property
     def is_regression(self) -> bool:
+        if self.new and self.new.flaky and self.new.known:
+            return False
         if self.old and self.old.outcome == "passed":
             return self.new is None or self.new.outcome != "passed"
-        return self.kind == NEWLY_FAILING and not self.case.known
+        return self.kind == WORSE or (self.kind == NEWLY_FAILING and not self.case.known)
 
 
 def changes(old: Report, new: Report) -> list[Change]:
@@ -39,6 +43,8 @@ def _kind(old: Case | None, new: Case | None) -> str | None:
         return NEWLY_FAILING
     if old is None:
         return ADDED
+    if new.outcome in ("crashed", "timeout") and new.outcome != old.outcome:
+        return WORSE
     if (old.outcome == "passed") != (new.outcome == "passed"):
         return LOST if old.outcome == "passed" else FIXED
     return CHANGED if (old.outcome, old.observed) != (new.outcome, new.observed) else None

@@ -1,11 +1,14 @@
-"""The known-failures file. An entry is one line:
+"""The known-failures file. An entry is one line, in one of these forms:
 
-PATTERN [device=PROFILE,…] [library>=VERSION,…]  # the reason
+PATTERN [device=PROFILE,…] [library>=VERSION,…] [outcome=OUTCOME,…] [flaky]  # the reason
+capability=NAME [library>=VERSION,…]  # the reason
+verb=NAME [library>=VERSION,…]  # the reason
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
@@ -14,72 +17,132 @@ from ..errors import CannotRun
 from ..patterns import matches
 from ..user_files import read_text
 from ..versions import in_range
+from .case import FAILURES, OUTCOMES, Case, Outcome
 
 MAX_BYTES = 2**20
-_FORM = "Write each entry as: PATTERN [device=PROFILE] [library>=VERSION]  # the reason"
-_QUALIFIER = re.compile(r"\b(device|library)\s*(?=[=<>!~])", re.IGNORECASE)
+Names = Mapping[str, Collection[str]]  # those that exist, for device, capability and verb
+_FORM = (
+    "Write each entry as: PATTERN [device=PROFILE] [library>=VERSION] [outcome=OUTCOME] [flaky]"
+    "  # the reason. In place of the pattern, capability=NAME or verb=NAME says what is lacking."
+)
+_QUALIFIER = re.compile(
+    r"(?<![^\s,])((?:device|library|outcome|capability|verb)(?=\s*[=<>!~])|flaky(?!\S))", re.I
+)
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, omit_defaults=True):
     pattern: str
     devices: tuple[str, ...]  # none: every profile
     library: str  # a range of versions; empty: all
     reason: str
+    outcomes: tuple[Outcome, ...] = ()  # as written
+    flaky: bool = False  # a pass is no news, and neither is any failure
+    capability: str = ""  # or `verb`: what the binding lacks altogether
+    verb: str = ""
 
-    def covers(self, case: str, device: str = "", library_version: str = "") -> bool:
-        return matches(self.pattern, case) and self.applies_to(device, library_version)
+    @property
+    def is_lack(self) -> bool:
+        return bool(self.capability or self.verb)
+
+    @property
+    def expected(self) -> tuple[Outcome, ...]:
+        if self.is_lack:
+            return ("unsupported",)
+        return self.outcomes or (FAILURES if self.flaky else ("failed",))
 
     def applies_to(self, device: str, library_version: str) -> bool:
         in_versions = not self.library or in_range(library_version, self.library)
         return in_versions and (not self.devices or device in self.devices)
 
+    def covers(self, case: str, device: str = "", library_version: str = "") -> bool:
+        return matches(self.pattern, case) and self.applies_to(device, library_version)
+
+    def is_about(self, case: Case, library_version: str) -> bool:
+        """Whether it speaks of this result, rightly or not."""
+        if self.is_lack:
+            lack = case.lack
+            if not lack or (lack.capability, lack.verb) != (self.capability, self.verb):
+                return False
+        return self.covers(case.id, case.device, library_version)
+
+    def excuses(self, case: Case, library_version: str) -> bool:
+        return case.outcome in self.expected and self.is_about(case, library_version)
+
     @property
     def scope(self) -> str:
         """The entry without its reason."""
-        devices = f" device={','.join(self.devices)}" if self.devices else ""
-        return self.pattern + devices + (f" library{self.library}" if self.library else "")
+        words = {
+            "capability=": self.capability,
+            "verb=": self.verb,
+            "": "" if self.is_lack else self.pattern,
+            "device=": ",".join(self.devices),
+            "library": self.library,
+            "outcome=": ",".join(self.outcomes),
+        }
+        return " ".join(
+            [key + word for key, word in words.items() if word] + ["flaky"] * self.flaky
+        )
 
     def __str__(self) -> str:
         return f"{self.scope}  # {self.reason}"
 
 
-def read_lines(path: Path, profiles: Collection[str] = ()) -> Iterator[tuple[str, Entry | None]]:
-    """Each line with its ending, and its entry if it has one. `profiles`: those that exist."""
-    for number, line in enumerate(
-        re.split(r"(?<=\n)|(?<=\r)(?!\n)", read_text(path, MAX_BYTES)), 1
-    ):
+def read_lines(path: Path, names: Names | None = None) -> Iterator[tuple[str, Entry | None]]:
+    """Each line with its ending, and its entry if it has one."""
+    lines = re.split(r"(?<=\n)|(?<=\r)(?!\n)", read_text(path, MAX_BYTES))
+    for number, line in enumerate(lines, 1):
         try:
-            entry = _parse(line)
-            if entry and profiles and (unknown := set(entry.devices) - set(profiles)):
-                raise ValueError(f"there is no profile called {min(unknown)}")
+            yield line, _parse(line, {"outcome": OUTCOMES[1:], **(names or {})})
         except ValueError as error:
             raise CannotRun(f"{path}, line {number}: {error}.", _FORM) from None
-        yield line, entry
 
 
-def read_entries(path: Path, profiles: Collection[str] = ()) -> list[Entry]:
-    return [entry for _, entry in read_lines(path, profiles) if entry]
+def read_entries(path: Path, names: Names | None = None) -> list[Entry]:
+    return [entry for _, entry in read_lines(path, names) if entry]
 
 
-def _parse(line: str) -> Entry | None:
+def _parse(line: str, names: Names) -> Entry | None:
     scope, _, reason = line.partition("#")
     if not scope.strip():
         return None
-    pattern, *rest = scope.split(None, 1)
-    stray, *qualifiers = _QUALIFIER.split("".join(rest))
-    if stray.strip():
-        raise ValueError(f"{stray.strip()!r} is neither a device nor a library range")
-    names = [name.lower() for name in qualifiers[::2]]
-    if len(set(names)) < len(names):
-        raise ValueError("device or library is given twice")
-    given = {
-        name: "".join(value.split()) for name, value in zip(names, qualifiers[1::2], strict=True)
-    }
+    start, *qualifiers = _QUALIFIER.split(scope)
+    keys = [key.lower() for key in qualifiers[::2]]
+    given = {key: "".join(text.split()) for key, text in zip(keys, qualifiers[1::2], strict=True)}
+    pattern, *stray = start.split() or [""]
+    if stray := " ".join(stray) or given.get("flaky"):
+        raise ValueError(f"{stray!r} is neither a device, a library range, an outcome nor flaky")
+    if len(given) < len(keys):
+        raise ValueError(f"{max(keys, key=keys.count)} is given twice")
+    lacks = given.keys() & {"capability", "verb"}
+    if bool(pattern) + len(lacks) != 1:
+        raise ValueError("an entry starts with one pattern, capability or verb")
+    if lacks and given.keys() - lacks - {"library"}:
+        raise ValueError(
+            f"a {min(lacks)} is lacking altogether, so only a library range may follow"
+        )
     if not reason.strip():
         raise ValueError("the entry has no reason")
     try:
         SpecifierSet(library := given.get("library", ""))
     except InvalidSpecifier:
         raise ValueError(f"{library} is not a range of versions, such as >=2.18,<2.21") from None
-    devices = given["device"].removeprefix("=").lower().split(",") if "device" in given else []
-    return Entry(pattern, tuple(devices), library, " ".join(reason.split()))
+
+    def named(key: str) -> Any:
+        values = given[key].removeprefix("=").lower().split(",") if key in given else []
+        for value in values:
+            if value not in names.get(key, values):
+                raise ValueError(f"there is no {key.replace('device', 'profile')} called {value}")
+        if key in lacks and len(values) > 1:
+            raise ValueError(f"each {key} needs a line of its own")
+        return tuple(values)
+
+    return Entry(
+        pattern or "*",
+        named("device"),
+        library,
+        " ".join(reason.split()),
+        named("outcome"),
+        "flaky" in given,
+        "".join(named("capability")),
+        "".join(named("verb")),
+    )

@@ -37,3 +37,16 @@ def load(path: Path, allow_incomplete: bool = False) -> Report:
     if len(keys) < len(report.cases) or not {device for _, device in keys} <= profiles:
         raise CannotRun(f"{file} has a case twice, or on a device that it does not list.", _REMEDY)
     return report
+
+
+def load_usable(paths: list[Path]) -> tuple[list[Report], list[CannotRun]]:
+    """One run that could not start must not cost the results of the others."""
+    reports, problems = [], []
+    for path in paths:
+        try:
+            reports.append(load(path, allow_incomplete=True))
+        except CannotRun as error:
+            problems.append(error)
+    if not reports:
+        raise problems[0] if problems else CannotRun("No report was given.", _REMEDY)
+    return reports, problems

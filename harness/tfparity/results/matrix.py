@@ -4,8 +4,9 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from .case import Case
 from .merging import merge
-from .report import Case, Device, Report
+from .report import Device, Report
 
 UNSCORED = "c-api"  # it tests the library, not the binding
 
@@ -42,11 +43,10 @@ def columns(reports: list[Report]) -> list[Column]:
 
 def _column(report: Report, device: Device) -> Column:
     assert report.binding
-    assert report.library
     cases = [case for case in report.cases if case.device == device.profile]
     passed = Counter(case.capability for case in cases if case.outcome == "passed")
     failing = Counter(case.capability for case in cases if case.is_failure)
     totals = Counter(device.suite_size) | Counter(case.capability for case in cases)
     scores = {name: Score(passed[name], failing[name], total) for name, total in totals.items()}
     binding = f"{report.binding.name} {report.binding.version}"
-    return Column(binding, report.library.version, device, report, cases, scores)
+    return Column(binding, report.library_version, device, report, cases, scores)

@@ -1,67 +1,31 @@
-"""The report, as `report.json` holds it."""
+"""The report, as `report.json` holds it. Fields that reports of 0.1.0 lack have defaults."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from typing import Literal, get_args
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Literal, Self
 
-from msgspec import Struct
+from msgspec import UNSET, Struct, UnsetType
 
+from .. import __version__, system
 from ..patterns import matching
+from .case import Case, tally
 from .known_failures import Entry
 
 FORMAT: Literal[1] = 1
-
-Outcome = Literal["passed", "failed", "crashed", "timeout", "unsupported", "skipped"]
-OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
-FAILURES = ("failed", "crashed", "timeout")
+UNFINISHED = "The run has not finished: it is still going, or it was killed."
 
 
-class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
-    """One case on one profile."""
-
-    id: str  # suite::name[parameters], the same on every profile and machine
-    device: str  # the profile
-    capability: str
-    outcome: Outcome
-    upstream: list[str]  # the TensorFlow.NET tests that it ports
-    duration: float
-    promise: str
-    expected: str  # a line for each check; after a failure, for the check that failed
-    observed: str
-    cell: tuple[str, str] | None = None  # the op and dtype, in the grid of ops
-    # The rest is there after a failure.
-    cause: str = ""  # the same for failures that seem to have one cause
-    source: str = ""  # the line of the case that failed
-    calls: str = ""  # those that led to it, as a script
-    log: str = ""  # the end of what the worker printed
-    rerun: str = ""
-    known: str = ""  # the reason, if it is a known failure
-
-    @property
-    def key(self) -> tuple[str, str]:
-        return self.id, self.device
-
-    @property
-    def suite(self) -> str:
-        return self.id.partition("::")[0]
-
-    @property
-    def name(self) -> str:
-        return self.id.partition("::")[2]
-
-    @property
-    def is_failure(self) -> bool:
-        return self.outcome in FAILURES
-
-    @property
-    def complaint(self) -> str:
-        """What was promised and what happened, in a line."""
-        return " ".join(f"{self.promise} Expected {self.expected}; got {self.observed}".split())
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-class Library(Struct):
+class Library(Struct, omit_defaults=True):
     version: str
     path: str
+    sha256: str = ""  # of its content, with the TensorFlow files that it loads
 
 
 class Binding(Struct):
@@ -98,10 +62,15 @@ class Stale(Struct):
     why: str
 
 
-class KnownFailures(Struct):
-    file: str
+class KnownFailures(Struct, omit_defaults=True):
+    file: str  # as it was given
     entries: list[Listed]
-    repair: str  # the command that drops stale entries
+    repair: str  # the command that brings the file up to date
+    path: str = ""  # absolute
+    by_outcome: bool = False  # whatever is not a pass must be listed, with its outcome
+
+    def repair_from(self, out: Path) -> None:
+        self.repair = shlex.join(["tfparity", "repair", self.file, str(out / "report.json")])
 
 
 class Report(Struct, kw_only=True):
@@ -119,10 +88,31 @@ class Report(Struct, kw_only=True):
     library: Library | None
     binding: Binding | None
     devices: list[Device]
+    instruments: list[str] | UnsetType = UNSET  # those that proved themselves, on every worker
     left_out: dict[str, str] = {}  # what did not run, and why
     ledger: Ledger | None = None
     known_failures: KnownFailures | None = None
+    answered_verbs: list[str] | UnsetType = UNSET  # those that the binding was seen to have
     cases: list[Case]
+
+    @classmethod
+    def empty(cls, problem: str = UNFINISHED) -> Self:
+        return cls(
+            schema=FORMAT,
+            tfparity=__version__,
+            started=now(),
+            platform=system.platform_name(),
+            complete=False,
+            problem=problem,
+            library=None,
+            binding=None,
+            devices=[],
+            cases=[],
+        )
+
+    @property
+    def library_version(self) -> str:
+        return self.library.version if self.library else ""
 
     @property
     def failures(self) -> list[Case]:
@@ -133,28 +123,59 @@ class Report(Struct, kw_only=True):
         return [case for case in self.failures if not case.known]
 
     @property
-    def stale_entries(self) -> list[Stale]:
-        if not (self.complete and self.known_failures and self.library):
+    def unlisted(self) -> list[Case]:
+        """Results that are neither passes nor failures, and that the file should have listed."""
+        if not (self.known_failures and self.known_failures.by_outcome):
             return []
-        stale, by_id, version = [], defaultdict(list), self.library.version
+        return [c for c in self.cases if c.outcome in ("unsupported", "skipped") and not c.known]
+
+    def lacks(self, entry: Entry) -> bool:
+        """Whether the binding lacks the entry's capability or verb altogether, as far as seen."""
+        has = [*(self.answered_verbs or ()), *(self.binding.capabilities if self.binding else ())]
+        return (entry.capability or entry.verb) not in has
+
+    @property
+    def stale_entries(self) -> list[Stale]:
+        return list(self._stale(self.known_failures)) if self.known_failures else []
+
+    def _stale(self, known: KnownFailures) -> Iterator[Stale]:
+        by_id, version = defaultdict(list), self.library_version
         for case in self.cases:
             by_id[case.id].append(case)
-        for listed in self.known_failures.entries:
-            matched = (case for id_ in matching(listed.entry.pattern, by_id) for case in by_id[id_])
-            outcomes = tally(c for c in matched if listed.entry.applies_to(c.device, version))
-            all_tried = sum(outcomes.values()) == listed.covered
+        for listed in known.entries if self.complete else ():
+            entry = listed.entry
+            if entry.is_lack:
+                if entry.applies_to("", version) and not self.lacks(entry):
+                    yield Stale(listed, "is no longer lacking")
+                continue
+            matched = (case for id_ in matching(entry.pattern, by_id) for case in by_id[id_])
+            seen = tally(case for case in matched if entry.applies_to(case.device, version))
+            all_tried = sum(seen.values()) == listed.covered and "skipped" not in seen
             if not listed.matches_a_case:
-                stale.append(Stale(listed, "matches no case"))
-            elif all_tried and {"passed"} <= set(outcomes) <= {"passed", "unsupported"}:
-                stale.append(Stale(listed, "now passes"))
-        return stale
+                yield Stale(listed, "matches no case")
+            elif entry.flaky or not seen:
+                continue
+            elif all_tried and not seen.keys() & entry.expected:
+                if "passed" in seen and seen.keys() <= {"passed", "unsupported"}:
+                    yield Stale(listed, "now passes")
+                elif known.by_outcome:
+                    yield Stale(listed, f"now has the outcome {' or '.join(seen)}")
+            elif "passed" in seen and {*entry.expected} <= {"unsupported", "skipped"}:
+                yield Stale(listed, "covers cases that pass, and would hide their loss")
+
+    @property
+    def nothing_passed(self) -> bool:
+        """A shard may happen to get no case, or only known failures."""
+        is_part = self.shard is not None and self.shard[1] > 1
+        if is_part and all(case.known for case in self.cases):
+            return False
+        return not any(case.outcome == "passed" for case in self.cases)
 
     @property
     def exit_status(self) -> int:
         if not self.complete:
             return 2
-        something_passed = any(case.outcome == "passed" for case in self.cases)
-        return 1 if self.new_failures or not something_passed or self.stale_entries else 0
+        return int(any([self.new_failures, self.unlisted, self.nothing_passed, self.stale_entries]))
 
     @property
     def verdict(self) -> str:
@@ -164,9 +185,3 @@ class Report(Struct, kw_only=True):
         """Into the one order that does not depend on how the run was divided."""
         profiles = [device.profile for device in self.devices]
         self.cases.sort(key=lambda case: (case.id, profiles.index(case.device)))
-
-
-def tally(cases: Iterable[Case]) -> dict[Outcome, int]:
-    """How many had each outcome, for those that occurred."""
-    counts = Counter(case.outcome for case in cases)
-    return {outcome: counts[outcome] for outcome in OUTCOMES if counts[outcome]}

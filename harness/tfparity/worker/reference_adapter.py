@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from .. import __version__
 from ..contract.capabilities import CAPABILITIES
 from ..contract.values import Array, Refused, Release, Setup
-from ..reference import StatusError, UsageError
+from ..reference import LoadError, StatusError, UsageError
 from ..reference.library import Library
 from ..reference.native import open_api
 from ..reference.session import Session
@@ -19,7 +19,10 @@ class ReferenceAdapter(Library, Adapter):
     capabilities = CAPABILITIES
 
     def __init__(self, setup: Setup) -> None:
-        super().__init__(open_api(setup.library))
+        try:
+            super().__init__(open_api(setup.library))
+        except LoadError as error:
+            raise Refused(str(error)) from None
         self.library_version = self.version
         if setup.plugin:
             self.load_plugin(setup.plugin)

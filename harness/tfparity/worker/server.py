@@ -4,13 +4,15 @@ import gc
 import os
 import sys
 import threading
+import traceback
+from typing import Any
 
 import msgspec
 
+from .. import system
 from ..contract.messages import REPLY_MARK
 from ..contract.values import PROTOCOL, Identity, Reply, Request, Setup
 from ..contract.verbs import BINDING
-from . import heap
 from .adapter import Adapter
 from .dispatch import Dispatcher
 from .timing import time_script
@@ -23,12 +25,25 @@ class Server:
 
     def __init__(self, adapter_class: type[Adapter]) -> None:
         self._adapter_class = adapter_class
-        self._dispatcher = Dispatcher([self], adapter_class.refusal)
-        self.answer = self._dispatcher.answer
+        self._dispatcher = Dispatcher([self], adapter_class)
+        # Python can only print an exception from a callback, a finalizer or another thread.
+        self.stray_errors: list[str] = []
+        sys.unraisablehook = threading.excepthook = self._keep_stray_error
+
+    def _keep_stray_error(self, raised: Any) -> None:
+        traceback.print_exception(raised.exc_type, raised.exc_value, raised.exc_traceback)
+        self.stray_errors.append(f"{raised.exc_type.__name__}: {raised.exc_value}")
+
+    def answer(self, request: Request) -> Reply:
+        reply = self._dispatcher.answer(request)
+        if self.stray_errors and request.verb != "worker.ping":  # whose answer is not looked at
+            first, self.stray_errors = self.stray_errors[0], []
+            return Reply(request.id, fault=f"a callback, finalizer or thread raised {first}")
+        return reply
 
     def hello(self, setup: Setup) -> Identity:
         adapter = self._adapter_class(setup)
-        self._dispatcher.objects.append(adapter)
+        self._dispatcher.objects[BINDING:] = [adapter]
         gc.freeze()
         return Identity(
             PROTOCOL,
@@ -45,6 +60,9 @@ class Server:
         gc.collect()
         gc.freeze()  # the next collection looks only at what the next case makes
 
+    def ping(self) -> None:
+        pass
+
     def forget(self, number: int) -> None:
         self._dispatcher.objects[number] = None
 
@@ -52,7 +70,7 @@ class Server:
         gc.collect()
 
     def heap_in_use(self) -> int | None:
-        return heap.heap_in_use()
+        return system.heap_in_use()
 
     def repeat(
         self, script: list[Request], objects: int, rounds: int, threads: int, collect: bool
@@ -67,7 +85,7 @@ class Server:
                 for request in script:
                     reply = dispatcher.answer(request)
                     if len(distinct) < _MAX_REPLIES:
-                        distinct.setdefault(reply.gist(), reply)
+                        distinct.setdefault(reply.essentials(), reply)
                     if collect:
                         self.collect()
 
@@ -90,8 +108,13 @@ def serve(adapter_class: type[Adapter]) -> Server:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     server, decoder = Server(adapter_class), msgspec.json.Decoder(Request)
-    for line in sys.stdin.buffer:
-        reply = server.answer(decoder.decode(line))
+    for line in filter(bytes.strip, sys.stdin.buffer):
+        try:
+            reply = server.answer(decoder.decode(line))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            reply = Reply(0, fault=f"that line is not a request: {error}")
         replies.write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")
         replies.flush()
+    if server.stray_errors:
+        sys.exit(server.stray_errors[0])
     return server

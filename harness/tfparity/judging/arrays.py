@@ -1,7 +1,7 @@
 """Comparing arrays in an assert: dtype, shape and values all count."""
 
 import functools
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -61,6 +61,12 @@ class ArrayMatcher:
         at = tuple(np.argwhere(np.atleast_1d(~self._matches(observed)))[0].tolist())
         got, wanted = np.atleast_1d(observed)[at], np.atleast_1d(self.expected)[at]
         return f" (at {list(at)}: {_spell(got)}, not {_spell(wanted)})" if observed.ndim else ""
+
+    def aspect_unlike(self, observed: Any) -> Literal["dtype", "shape", "value"]:
+        """The first of these in which the observed array may differ."""
+        if getattr(observed, "dtype", self.expected.dtype) != self.expected.dtype:
+            return "dtype"
+        return "value" if np.shape(observed) == self.expected.shape else "shape"
 
     def _comparable(self, observed: object) -> bool:
         wanted = self.expected.dtype, self.expected.shape

@@ -1,22 +1,23 @@
 """One plain use of each verb outside `c-api`, to find an adapter's mistakes before a run does."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-import msgspec
 import numpy as np
 
-from ..client.connection import Call, Connection
-from ..client.process import Crashed, TimedOut
-from ..client.worker import CannotStart, Worker
 from ..contract import protos
 from ..contract.messages import VERBS
-from ..contract.values import Fault, Refused, Release, Unsupported, View
-from ..machine.profiles import HOST, Profile
+from ..contract.values import Release, View
+from ..machine.profiles import HOST
+from ..machine.testbed import Target
+from ..results.case import Case
 from .arrays import exactly
-from .checks import Check, shorten
+from .attempt import Attempt
+from .case import run_case
+from .definition import Definition
+from .refusals import refusal
 from .repetition import STEADY, Repeater
 
 MATRIX = np.array([[1, 2, 3], [4, 5, 6]], np.float32)
@@ -29,13 +30,13 @@ class _Number(int):
         return f"object {int(self)}, since objects are numbered from 2 after each reset"
 
 
-class _Props:
+class _Objects:
     """What the steps work on, each made when it is first needed."""
 
-    def __init__(self, connection: Connection, profile: Profile) -> None:
-        self.connection, self.config = connection, profile.config()
-        self.worker: Any = connection.worker
-        self.binding: Any = connection.binding
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt, self.config = attempt, attempt.target.profile.config()
+        self.worker: Any = attempt.connection.worker
+        self.binding: Any = attempt.connection.binding
 
     tensor: Any = cached_property(lambda self: self.binding.tensor(MATRIX))
     memory: Any = cached_property(lambda self: self.binding.memory(MATRIX))
@@ -53,25 +54,20 @@ class _Props:
     def negated(self) -> Any:
         return self.session.run(["y:0"], {"x:0": self.tensor})[0].numpy()
 
-    def is_refused(self, action: Callable[[str], object]) -> bool:
-        with tempfile.TemporaryDirectory() as empty:
-            try:
-                action(f"{empty}/nothing")
-            except Refused:
-                return True
-        return False
+    def load_nothing(self, verb: str, *arguments: Any) -> None:
+        with tempfile.TemporaryDirectory() as empty, refusal(self.attempt, [f"binding.{verb}"]):
+            getattr(self.binding, verb)(f"{empty}/nothing", *arguments)
 
     def timed(self) -> bool:
-        objects = self.connection.object_count
-        self.binding.hold(ROW, 1).tensor()
-        return bool(self.worker.time([self.connection.calls[-1].request], objects + 1, 10) > 0)
+        program, _ = self.attempt.connection.record(self.binding.hold(ROW, 1).tensor)
+        return bool(self.worker.time(program.requests, program.objects, 10) > 0)
 
 
 _SHAPED = {"dtype": "float32", "shape": (2, 3), "rank": 2}
 
 # verb: (what to do, what must come of it), in an order that builds on the verbs before
 # fmt: off
-TOUR: dict[str, tuple[Callable[[_Props], Any], Any]] = {
+TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "binding.tensor": (lambda p: p.tensor.number, _Number(2)),
     "worker.reset": (lambda p: p.tensor.number, _Number(2)),
     **{f"tensor.{n}": (lambda p, n=n: getattr(p.tensor, n), v)
@@ -105,7 +101,7 @@ TOUR: dict[str, tuple[Callable[[_Props], Any], Any]] = {
     "binding.graph": (lambda p: p.binding.graph().number, _Number(2)),
     "graph.add": (lambda p: p.graph.add("AddN", ["x", "y:0"], name="z"), "z"),
     "graph.session": (lambda p: p.session.number, _Number(3)),
-    "session.run": (_Props.negated, _NEGATED),
+    "session.run": (_Objects.negated, _NEGATED),
     "session.devices": (lambda p: p.session.devices().get(HOST), "CPU"),
     "graph.operations": (lambda p: sorted(p.graph.operations()), ["x", "y"]),
     "graph.op_type": (lambda p: p.graph.op_type("y"), "Neg"),
@@ -127,49 +123,31 @@ TOUR: dict[str, tuple[Callable[[_Props], Any], Any]] = {
     "function.name": (lambda p: p.function.name.startswith("Negate"), True),
     "graph.add_function": (lambda p: p.graph.add_function(p.function), None),
     "context.add_function": (lambda p: p.context.add_function(p.function), None),
-    "binding.load_ops": (lambda p: p.is_refused(p.binding.load_ops), True),
+    "binding.load_ops": (lambda p: p.load_nothing("load_ops"), None),
     "binding.load_saved_model": (
-        lambda p: p.is_refused(lambda f: p.binding.load_saved_model(f, ["serve"], p.config)), True),
+        lambda p: p.load_nothing("load_saved_model", ["serve"], p.config), None),
     **{f"{n}.close": (lambda p, n=n: getattr(p, n).close(), None)
        for n in ("tensor", "context", "handle", "graph", "session", "function")},
     "worker.forget": (lambda p: p.worker.forget(p.tensor.number), None),
     "worker.collect": (lambda p: p.worker.collect(), None),
     "worker.heap_in_use": (lambda p: p.worker.heap_in_use() != 0, True),
-    "worker.repeat": (lambda p: Repeater(p.connection, lambda: p.tensor.shape).answers(3), STEADY),
+    "worker.repeat": (lambda p: Repeater(p.attempt, lambda: p.tensor.shape).answers(3), STEADY),
     "binding.hold": (lambda p: p.binding.hold(ROW, 2).number, _Number(2)),
     "held.tensor": (lambda p: p.binding.hold(ROW, 2).tensor().shape, (6,)),
     "binding.read": (lambda p: p.binding.read(p.binding.tensor(ROW)), 3),
-    "worker.time": (_Props.timed, True),
+    "worker.time": (_Objects.timed, True),
 }
 # fmt: on
 
 
-class Mistake(Exception):
-    def __init__(self, verb: str, what: str, calls: list[Call]) -> None:
-        super().__init__(f"{verb}: {what}")
-        self.calls = calls
-        told = [call.request for call in calls if call.request.verb != "worker.reset"]
-        self.last_request = shorten(msgspec.json.encode(told[-1:]).decode()[1:-1], 1000)
+def take_tour(target: Target) -> Iterator[Case]:
+    """A result for each verb that the binding claims, with the verb as its id."""
+    claimed = target.connect().identity.capabilities
+    for verb in TOUR:
+        if (capability := VERBS[verb].capability) in claimed:
+            yield run_case(Definition(verb, target.profile.name, "", [capability]), target, _step)
 
 
-def take_tour(worker: Worker, profile: Profile) -> tuple[list[str], dict[str, str]]:
-    """The verbs that were answered, and why each other claimed one is unsupported."""
-    answered, unsupported = [], {}
-    for verb, (action, expected) in TOUR.items():
-        calls: list[Call] = []
-        try:
-            with worker.case() as connection:
-                if VERBS[verb].capability not in connection.identity.capabilities:
-                    continue
-                calls = connection.calls
-                observed = action(_Props(connection, profile))
-        except Unsupported as lack:
-            unsupported[verb] = str(lack)
-            continue
-        except (CannotStart, Crashed, Fault, LookupError, Refused, TimedOut) as error:
-            raise Mistake(verb, str(error), calls) from None
-        if observed != expected:
-            check = Check.of(observed, "==", expected)
-            raise Mistake(verb, f"expected {check.expected}; got {check.observed}", calls)
-        answered.append(verb)
-    return answered, unsupported
+def _step(attempt: Attempt) -> None:
+    action, expected = TOUR[attempt.case.id]
+    attempt.compare(action(_Objects(attempt)), "==", expected)

@@ -1,0 +1,113 @@
+"""Keeping a worker running, so that a crash or a hang costs one case."""
+
+import contextlib
+import difflib
+import itertools
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from .. import system
+from ..contract.capabilities import CAPABILITIES
+from ..contract.values import PROTOCOL, Identity, NoResult, Setup
+from .connection import Connection
+from .process import Crashed, Process
+
+_LOG_LINES = 60
+
+
+class CannotStart(Exception):
+    """`__cause__` is how hello ended, if that is the reason."""
+
+    def __init__(self, reason: str, log: str = "") -> None:
+        super().__init__(reason + "".join(f"\n  | {line}" for line in _without_frames(log)))
+        self.reason = reason
+
+
+@dataclass(eq=False)
+class Supervisor:
+    command: Sequence[str]
+    setup: Setup
+    timeout: float
+    environment: Mapping[str, str]  # on top of this process's
+    connection: Connection | None = field(default=None, init=False)
+    _greeted: bool = field(default=False, init=False)
+
+    def launch(self) -> Connection:
+        """Start a process, without waiting for it."""
+        self.stop()
+        paths = {"TFPARITY_LIBRARY": self.setup.library, "TFPARITY_PLUGIN": self.setup.plugin or ""}
+        try:
+            process = Process(self.command, {**os.environ, **self.environment, **paths})
+        except OSError as error:
+            raise CannotStart(f"{self.command[0]} cannot be run: {error.strerror}") from None
+        self.connection, self._greeted = Connection(process, self.setup), False
+        return self.connection
+
+    def connect(self) -> Connection:
+        """A worker that has said hello: the one there is, or a new one if its end is known."""
+        connection = self.connection
+        if connection is None or connection.process.end_is_known:
+            connection = self.launch()
+        if not self._greeted:
+            try:
+                # Starting may include a build, as with `cargo run`.
+                with connection.process.deadline(max(10, 4 * self.timeout)):
+                    connection.await_hello()
+            except NoResult as error:
+                raise CannotStart(str(error), connection.process.log.text()) from error
+            _check(connection.identity)
+            self._greeted = True
+        return connection
+
+    @contextlib.contextmanager
+    def case(self, time_limits: int = 1) -> Iterator[Connection]:
+        """One case's use of the worker, within that many time limits, and a reset after it."""
+        connection = self.connect()
+        connection.start_case()
+        with connection.process.deadline(time_limits * self.timeout):
+            try:
+                yield connection
+            except KeyboardInterrupt:
+                connection.process.kill()
+                raise
+            finally:
+                connection.end_case()
+
+    def death_between_cases(self, ask_to_exit: bool = False) -> Crashed | None:
+        """A death that no request has met. With `ask_to_exit`, any exit but a clean one."""
+        process = self.connection and self.connection.process
+        if not process or process.end_is_known:
+            return None
+        if process.has_ended or (ask_to_exit and process.exit_status()):
+            return Crashed(system.describe_exit(process.wait()))
+        return None
+
+    def stop(self) -> None:
+        if self.connection:
+            self.connection.process.close()
+        self.connection = None
+
+
+def _check(identity: Identity) -> None:
+    if identity.protocol != PROTOCOL:
+        raise CannotStart(f"it speaks protocol {identity.protocol}, and this tfparity {PROTOCOL}")
+    for claim in identity.capabilities:
+        if claim not in CAPABILITIES:
+            meant = ", ".join(difflib.get_close_matches(claim, CAPABILITIES, 1) or CAPABILITIES)
+            raise CannotStart(f"it claims {claim!r}, which is no capability; try {meant}")
+    if "tensors" not in identity.capabilities:
+        raise CannotStart("it does not claim the capability tensors, which is required")
+
+
+def _without_frames(log: str) -> list[str]:
+    """Stack frames are indented, and would crowd out lines such as Java's "Caused by"."""
+    lines: list[str] = []
+    for is_indented, run in itertools.groupby(log.splitlines(), lambda line: line[:1].isspace()):
+        block = list(run)
+        lines += _ends(block, 3) if is_indented else block
+    return _ends(lines, _LOG_LINES // 2)
+
+
+def _ends(lines: list[str], count: int) -> list[str]:
+    return [*lines[:count], "  …", *lines[-count:]] if len(lines) > 2 * count + 1 else lines

@@ -1,0 +1,1 @@
+"""Running one case on a worker, and judging it. Nothing here needs pytest."""

@@ -1,0 +1,66 @@
+"""A case while it runs: what it runs on, and the checks that it has passed."""
+
+import operator
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from msgspec.structs import replace
+
+from ..client.connection import Connection
+from ..machine import instruments
+from ..machine.testbed import Target
+from ..results.case import Check
+from . import checks
+from .checks import Mismatch
+from .definition import Definition
+
+_OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "is": operator.is_,
+    "is not": operator.is_not,
+    "in": lambda item, items: item in items,
+    "not in": lambda item, items: item not in items,
+}
+
+
+@dataclass(frozen=True)
+class Attempt:
+    case: Definition
+    target: Target
+    connection: Connection
+    passed: list[Check] = field(default_factory=list)
+
+    def compare(self, observed: Any, relation: str, expected: Any) -> None:
+        """What `assert observed <relation> expected` does in a case."""
+        holds = _OPERATORS[relation](observed, expected)
+        self._conclude(
+            checks.of_comparison(observed, relation, expected, self.connection.results), holds
+        )
+
+    def affirm(self, holds: Any, source: str) -> None:
+        """What any other assert does. `source` is its condition, as written."""
+        check = checks.of_comparison(bool(holds), "==", True, self.connection.results)
+        self._conclude(replace(check, expected=checks.shorten(source)), holds)
+
+    def _conclude(self, check: Check, holds: Any) -> None:
+        if not holds:
+            raise Mismatch(check)
+        self.passed.append(check)
+
+    def require(self, instrument: str) -> None:
+        """Skips the case unless the instrument has proved itself on this worker."""
+        tried = self.target.instruments
+        if instrument == instruments.HEAP_MEASURE and instrument not in tried:
+            tried[instrument] = instruments.try_heap_measure(self.connection)
+        if why := tried[instrument]:
+            raise Mismatch(Check("feature", "", f"no {instrument}: {why}", "absence"))
+
+
+CURRENT: ContextVar[Attempt] = ContextVar("attempt")

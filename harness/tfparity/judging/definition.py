@@ -1,0 +1,23 @@
+"""What a case says of itself, before it runs."""
+
+from dataclasses import dataclass, field
+
+Cell = tuple[str, str]  # an op and a dtype, or "others" for those that no device has it for
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    """One case on one profile."""
+
+    id: str
+    profile: str
+    promise: str
+    capabilities: list[str]  # all that it needs, from general to particular
+    upstream: list[str] = field(default_factory=list)
+    cell: Cell | None = None
+    file: str = ""  # that has its code
+    large: bool = False
+    needs_kernels: bool = False
+    needs_accelerator: bool = False
+    uses_device: bool = False  # it runs on each profile, and not just on the first
+    uses_table: bool = False  # what it expects depends on the device

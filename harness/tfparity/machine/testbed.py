@@ -1,0 +1,251 @@
+"""The library, the binding, and a worker for each device profile that is present."""
+
+import contextlib
+import dataclasses
+import hashlib
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Self, TypeVar
+
+from google.protobuf.message import DecodeError
+
+from .. import system
+from ..client.connection import Connection
+from ..client.process import Crashed, TimedOut
+from ..client.supervisor import CannotStart, Supervisor
+from ..contract import protos
+from ..contract.values import PROTOCOL, Identity, NoResult, Setup, Unsupported
+from ..errors import CannotRun
+from ..settings import Settings
+from ..versions import in_range, release_of
+from . import instruments, profiles
+from .bindings import REFERENCE, command_of
+from .cache import sha256_of
+from .emulator import build_emulator
+from .library import HOW_TO_GET_ONE, find_library
+from .prefix import prefix_environment
+from .profiles import CPU, Profile
+from .vendor import VendorExpectations
+
+Answer = TypeVar("Answer")
+OLDEST_LIBRARY = "2.12"
+_SEE_ADAPTERS = (
+    "Run that command by itself to see what it needs; docs/adapters.md has the protocol."
+)
+_CHECK_DEVICE = "Check the device and its driver or plugin, and that the binding can reach it."
+
+
+@dataclasses.dataclass(eq=False)
+class Target:
+    """What a case runs on."""
+
+    profile: Profile
+    worker: Supervisor
+    library_version: str
+    vendor: VendorExpectations
+    instruments: dict[str, str]  # those that have been tried: why each is absent, or ""
+
+    def connect(self) -> Connection:
+        try:
+            return self.worker.connect()
+        except CannotStart as error:
+            raise _did_not_start(self.worker, self.profile, error) from None
+
+
+class _Absent(CannotRun):
+    """A profile's device is not there."""
+
+
+class Testbed:
+    """`launch` returns at once. `inspect_library`, and then `find_targets`, fill in the rest."""
+
+    library_version: str
+    gpu_build: bool
+    identity: Identity
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self._asked_for = profiles.asked_for(settings)
+        self.candidates = self._asked_for or profiles.BUILT_IN
+        adapter, stated = settings.adapter, settings.expectations
+        self._command = shlex.split(adapter) if adapter else command_of(settings.binding)
+        self._vendor = VendorExpectations.read(stated) if stated else VendorExpectations()
+        self.library = find_library(settings.library)
+        self.targets: dict[str, Target] = {}
+        self.left_out: dict[str, CannotRun] = {}
+        self._workers: dict[Profile | None, Supervisor] = {}  # None has the library's inspector
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for worker in self._workers.values():
+            worker.stop()
+
+    def launch(self) -> None:
+        # The reference binding vouches for the library, whichever binding is under test.
+        self._workers[None] = self._launch(REFERENCE, CPU)
+        for profile in self.candidates:
+            if profile is CPU and self._command == REFERENCE:
+                self._workers[CPU] = self._workers[None]
+            elif not profile.uses_gpu:  # that one waits until the library is known to have it
+                self._unless_absent(self._launch_for, profile)
+
+    def inspect_library(self) -> None:
+        inspector = self._workers[None]
+        try:
+            connection = inspector.connect()
+        except CannotStart as error:
+            raise CannotRun(
+                f"The library {self.library} cannot be loaded: {error.reason}",
+                f"Check that it is a whole libtensorflow for this platform. {HOW_TO_GET_ONE}",
+            ) from None
+        self.library_version = connection.identity.library_version
+        if in_range(self.library_version, f"<{OLDEST_LIBRARY}"):
+            raise CannotRun(
+                f"The library {self.library} is TensorFlow {self.library_version}.",
+                f"The oldest that tfparity supports is {OLDEST_LIBRARY}. {HOW_TO_GET_ONE}",
+            )
+        loaded = instruments.tensorflow_files(connection, self.library)
+        self._library_files = {self.library}.union(*loaded.values())
+        self.gpu_build = False
+        with contextlib.suppress(NoResult, DecodeError, CannotStart):  # its cases will say more
+            kernels = _ask(inspector, lambda connection: connection.binding.kernels("MatMul"))
+            kinds = {kernel.device_type for kernel in protos.KernelList.FromString(kernels).kernel}
+            self.gpu_build = "GPU" in kinds
+
+    def library_sha256(self) -> str:
+        """Of the library's own digest and those of the TensorFlow files that it loads, sorted."""
+        digests = sorted(map(sha256_of, self._library_files))
+        return hashlib.sha256("".join(digests).encode()).hexdigest()
+
+    def find_targets(self) -> None:
+        for profile in self.candidates:
+            if profile.name not in self.left_out:
+                self._unless_absent(self._add_target, profile)
+        for worker in {*self._workers.values()} - {t.worker for t in self.targets.values()}:
+            worker.stop()
+
+    def _unless_absent(self, step: Callable[[Profile], None], profile: Profile) -> None:
+        """A profile that was asked for must be there. Of the others, only `cpu` must."""
+        try:
+            step(profile)
+        except _Absent as absence:
+            if self._asked_for:
+                cause = f"The profile {profile.name} is not available. {absence.cause}"
+                raise CannotRun(cause, absence.remedy) from None
+            self.left_out[profile.name] = absence
+
+    def _launch_for(self, profile: Profile) -> None:
+        self._workers[profile] = self._launch(self._command, profile)
+
+    def _launch(self, command: list[str], profile: Profile) -> Supervisor:
+        try:
+            plugin = build_emulator(self.library) if profile.is_emulated else profile.vendors_plugin
+        except CannotRun as error:
+            raise _Absent(error.cause, error.remedy) from None
+        setup = Setup(
+            PROTOCOL, _text(self.library), profile.config(), _text(plugin) if plugin else None
+        )
+        environment = {} if profile.uses_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
+        if not self.settings.timing:
+            environment |= system.POISONED_HEAP
+        if command[: len(REFERENCE)] != REFERENCE:
+            environment |= prefix_environment(self.library)
+        worker = Supervisor(command, setup, self.settings.timeout, environment)
+        try:
+            worker.launch()
+        except CannotStart as error:
+            raise _did_not_start(worker, profile, error) from None
+        return worker
+
+    def _add_target(self, profile: Profile) -> None:
+        if profile.uses_gpu and not self.gpu_build:
+            remedy = "Use a GPU build, such as the cuda extra's, on a machine with a GPU."
+            raise _Absent("The library is a CPU build.", remedy)
+        if profile.is_emulated and self.gpu_build:
+            remedy = "Use a CPU build, such as the cpu extra's."
+            raise _Absent("The library is a GPU build, whose kernels need hardware.", remedy)
+        if profile.uses_gpu:
+            self._launch_for(profile)
+        worker = self._workers[profile]
+        if profile.is_accelerator:
+            profile = self._with_device(worker, profile)
+        target = Target(profile, worker, self.library_version, self._vendor, {})
+        self._check_worker(target)
+        self.targets[profile.name] = target
+
+    def _with_device(self, worker: Supervisor, profile: Profile) -> Profile:
+        # The emulated GPU is there for certain. Where it was not asked for, a binding that
+        # loads it and then breaks or overlooks it stays in the run, so that its cases fail.
+        is_certain = profile.is_emulated and not self._asked_for
+        try:
+            devices = _ask(worker, lambda connection: _devices(connection, profile))
+        except Unsupported as error:
+            raise _Absent(f"The binding cannot list devices: {error}.", "Leave it out.") from None
+        except CannotStart as error:
+            if isinstance(error.__cause__, Unsupported):
+                cause = f"The binding cannot use it: {error.reason}."
+                raise _Absent(cause, "Leave it out.") from None
+            if not (plugin := profile.vendors_plugin):
+                raise _did_not_start(worker, profile, error) from None
+            raise _Absent(f"{plugin} cannot be loaded: {error}", _CHECK_DEVICE) from None
+        except NoResult as error:
+            if is_certain:
+                return profile
+            raise _Absent(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
+        if profile.vendors_plugin:
+            kind = next((kind for kind in devices.values() if kind != "CPU"), "")
+            profile = dataclasses.replace(profile, device_type=kind)
+        if profile.device not in devices and not is_certain:
+            wanted = profile.short_device if profile.device_type else "any device of the plugin's"
+            raise _Absent(f"The binding does not list {wanted}.", _CHECK_DEVICE)
+        return profile
+
+    def _check_worker(self, target: Target) -> None:
+        connection = target.connect()
+        self.identity = connection.identity
+        loaded = instruments.tensorflow_files(connection, self.library)
+        unchecked = instruments.check_loaded_files(loaded, self.library)
+        # With the right file and no other release named, a wrong text is for a case to find.
+        said, true = self.identity.library_version, self.library_version
+        if said != true and (unchecked or release_of(said) not in (None, release_of(true))):
+            raise CannotRun(
+                f"The binding loaded TensorFlow {said}, not {true} from {self.library}.",
+                "Have its adapter load the library that hello names, or pass its own to --library.",
+            )
+        target.instruments[instruments.LOADED_FILE_CHECK] = unchecked
+        if not self.settings.timing:
+            pids = list(loaded) or [connection.process.pid]
+            target.instruments[instruments.HEAP_POISONING] = instruments.try_heap_poisoning(pids)
+
+
+def _ask(worker: Supervisor, question: Callable[[Connection], Answer]) -> Answer:
+    """A crash that repeats is left to the cases to show. One that does not would be lost."""
+    try:
+        with worker.case() as connection:
+            return question(connection)
+    except (Crashed, TimedOut) as first:
+        with worker.case() as connection:
+            question(connection)
+        cause = f"Before the first case, {first}. It did not happen a second time."
+        raise CannotRun(cause, "Look for undefined behaviour in the binding.") from None
+
+
+def _devices(connection: Connection, profile: Profile) -> dict[str, str]:
+    with contextlib.suppress(Unsupported):
+        return connection.binding.context(profile.config()).devices()
+    return connection.binding.graph().session(profile.config()).devices()
+
+
+def _text(path: Path) -> str:
+    if (text := str(path)).encode(errors="replace").decode() != text:
+        remedy = "Adapters get paths as UTF-8: move or rename it."
+        raise CannotRun(f"The path {path} is not UTF-8.", remedy)
+    return text
+
+
+def _did_not_start(worker: Supervisor, profile: Profile, error: CannotStart) -> CannotRun:
+    cause = f"The adapter `{shlex.join(worker.command)}` did not start on {profile.name}: {error}"
+    return CannotRun(cause, _SEE_ADAPTERS)

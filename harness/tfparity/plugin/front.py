@@ -1,0 +1,136 @@
+"""The hooks that hand pytest's items to runs, and their results back to pytest."""
+
+import contextlib
+import functools
+from collections.abc import Callable, Generator, Iterator
+from pathlib import Path
+
+import pytest
+
+from ..cases.marks import MARKS
+from ..errors import CannotRun, problem_of
+from ..judging.checks import Mismatch
+from ..judging.definition import Definition
+from ..render.progress import progress
+from ..results.case import Case, Check
+from ..running.run import Run
+from . import collection
+from .asserts import Importer
+
+
+class Front:
+    """Each case runs once for each of `runs`. Only a comparison of benchmarks has two."""
+
+    def __init__(self, runs: list[Run], shows_progress: bool = False) -> None:
+        self._runs, self._shows_progress = runs, shows_progress
+        self._importer = Importer()
+        self._definitions: dict[pytest.Item, Definition] = {}
+        self._plans: dict[Run, set[Definition]] = {}
+        self._advance: Callable[[], None] = lambda: None
+
+    def _give_up(self, problem: str) -> None:
+        for run in self._runs:
+            run.give_up(problem)
+
+    @contextlib.contextmanager
+    def _or_stop(self) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, pytest.UsageError):
+                error = CannotRun(str(error), "Write it as for pytest.")
+            self._give_up(problem_of(error))
+            pytest.exit("tfparity cannot go on", returncode=2)
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for mark, meaning in MARKS.items():
+            config.addinivalue_line("markers", f"{mark}: {meaning}")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection(self) -> Generator[None, object, object]:
+        with self._importer:
+            return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(self, module_path: Path) -> None:
+        self._importer.folders.add(module_path.parent)
+
+    @pytest.hookimpl(trylast=True)
+    def pytest_generate_tests(self, metafunc: pytest.Metafunc) -> None:
+        collection.generate(metafunc, [p.name for p in self._runs[0].testbed.candidates])
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if not report.passed:
+            self._give_up(f"{report.nodeid} cannot be loaded:\n{report.longreprtext}")
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+        with self._or_stop():
+            for item in items:
+                case = self._definitions[item] = collection.define(item)
+                item.extra_keyword_matches.update([case.id, *case.upstream])
+            yield  # pytest applies -k
+            every, selected = [*self._definitions.values()], [self._definitions[i] for i in items]
+            plans = [run.plan(every, selected) for run in self._runs]
+        self._plans = {run: {*plan} for run, plan in zip(self._runs, plans, strict=True)}
+        item_of = {case: item for item, case in self._definitions.items()}
+        items[:] = dict.fromkeys(item_of[case] for plan in plans for case in plan)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
+        with progress(len(session.items) * self._shows_progress, "cases") as self._advance:
+            return (yield)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Function, nextitem: pytest.Item | None) -> bool:
+        definition = self._definitions[item]
+        for run in self._runs:
+            if definition in self._plans[run]:
+                with self._or_stop():
+                    case = run.run_case(definition, lambda _: _carry_out(item, nextitem))
+                if item.config.pluginmanager.has_plugin("terminalreporter"):
+                    _log(item, case)
+        self._advance()
+        return True
+
+    def pytest_keyboard_interrupt(self) -> None:
+        self._give_up(problem_of(KeyboardInterrupt()))
+
+    def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
+        self._give_up(problem_of(excinfo.value))
+        return True
+
+
+def _carry_out(item: pytest.Function, nextitem: pytest.Item | None) -> None:
+    """The case's fixtures and code. Whatever they raise is for the run to judge."""
+    item._initrequest()  # forgets its fixtures, so that it can be carried out again
+    try:
+        item.ihook.pytest_runtest_setup(item=item)
+        item.ihook.pytest_runtest_call(item=item)
+    except pytest.skip.Exception as skip:
+        raise Mismatch(Check("feature", "", str(skip), "absence")) from None
+    except pytest.fail.Exception as failure:
+        raise Mismatch(Check("derived", "no failure", str(failure))) from None
+    except (SystemExit, pytest.exit.Exception) as leaving:
+        raise RuntimeError(f"the case tried to exit: {leaving}") from None
+    finally:
+        item.ihook.pytest_runtest_teardown(item=item, nextitem=nextitem)
+        item.funcargs.clear()
+
+
+def _log(item: pytest.Item, case: Case) -> None:
+    """For `pytest suites`. What is not a pass and fails nothing is shown as a skip."""
+    report = functools.partial(pytest.TestReport, item.nodeid, item.location, {})
+    if case.outcome == "passed":
+        call = report("passed", None, "call")
+    elif case.is_failure and not case.known:
+        told = [case.complaint, case.source, case.calls, case.log]
+        call = report("failed", "\n".join(filter(None, told)), "call")
+    else:
+        why = f"{case.outcome}: {case.known or case.observed}"
+        call = report("skipped", (str(item.path), (item.location[1] or 0) + 1, why), "call")
+    call.duration = case.duration
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    item.ihook.pytest_runtest_logreport(report=call)
+    item.ihook.pytest_runtest_logreport(report=report("passed", None, "teardown"))
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)

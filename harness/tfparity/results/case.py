@@ -1,0 +1,136 @@
+"""The result of one case, and the checks that it rests on."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+Outcome = Literal["passed", "failed", "crashed", "timeout", "unsupported", "skipped"]
+OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
+FAILURES: tuple[Outcome, ...] = ("failed", "crashed", "timeout")
+
+Kind = Literal[
+    "value",  # that a verb gives the right value
+    "dtype",  # the same, for an array that differs in its dtype
+    "shape",  # or in its shape
+    "derived",  # that what the case worked out from the answers is right
+    "unstated",  # nothing: a vendor has not said what to expect
+    "refusal",  # that a verb raises an error
+    "answer",  # that a verb gives any result at all
+    "feature",  # that the binding, or the machine, has what the case needs
+    "case",  # that the case's own code can go on with the answers
+]
+Met = Literal["value", "error", "fault", "crash", "timeout", "unsupported", "absence"]
+_OUTCOME_OF: dict[Met, Outcome] = {
+    "crash": "crashed",
+    "timeout": "timeout",
+    "unsupported": "unsupported",
+    "absence": "skipped",
+}
+
+
+class Check(Struct, frozen=True, omit_defaults=True, gc=False):
+    """One thing that a case demanded, and what it met."""
+
+    kind: Kind
+    expected: str
+    observed: str
+    met: Met = "value"
+    verb: str = ""
+    object: int | None = None  # the number of the object that the verb was for
+    code: str = ""  # the name of the error's status code
+    message: str = ""  # the error's, or how the worker ended
+    capability: str = ""  # one that the binding does not claim
+
+    @property
+    def outcome(self) -> Outcome:
+        """That of a case which ends at this check."""
+        return _OUTCOME_OF.get(self.met, "failed")
+
+    @property
+    def cause(self) -> str:
+        """A heading that failures with one cause share. Empty if this check alone cannot tell."""
+        # Sizes and numbered names differ from case to case.
+        message = re.sub(r"\[[\d,\s]*\]|\b\d{2,}\b|(?<=\bn)\d+", "…", self.message[:120])
+        match self.met, self.kind:
+            case "crash", _:
+                return f"The worker {message} {f'during {self.verb}' if self.verb else 'when idle'}"
+            case "timeout", _:
+                return f"No answer to {self.verb}" if self.verb else "The worker does not exit"
+            case "fault", _:
+                return f"{self.verb} goes wrong: {message}"
+            case "error", "refusal":
+                return f"{self.verb} raises {self.code}, which is the wrong code"
+            case "error", _:
+                return f"{self.verb} raises: {message}"
+            case "value", "refusal":
+                return f"{self.verb} accepts what it must refuse"
+            case "value", "value" | "dtype" | "shape":
+                return (
+                    f"{self.verb} gives a wrong {'answer' if self.kind == 'value' else self.kind}"
+                )
+        return ""
+
+
+class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """One case on one profile."""
+
+    id: str  # suite::name[parameters], the same on every profile and machine
+    device: str  # the profile
+    capability: str
+    outcome: Outcome
+    upstream: list[str]  # the TensorFlow.NET tests that it ports
+    duration: float
+    promise: str
+    expected: str  # a line for each of `checks`
+    observed: str
+    checks: list[Check] = []  # the first of those that passed, or else the one that ended it
+    cell: tuple[str, str] | None = None  # the op and dtype, in the grid of ops
+    known: str = ""  # the reason, if the known-failures file lists this outcome
+    flaky: bool = False  # the file says that it comes out differently from run to run
+    # The rest is there after a failure.
+    cause: str = ""
+    source: str = ""  # the line of the case that failed
+    calls: str = ""  # those that led to it, as a script
+    log: str = ""  # both ends of what the worker printed
+    rerun: str = ""
+
+    def conclude(self, check: Check) -> None:
+        """End the case at a check that did not pass."""
+        self.outcome, self.checks = check.outcome, [check]
+        self.expected, self.observed = check.expected, check.observed
+        self.cause = (check.cause or self.promise) if self.is_failure else ""
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.id, self.device
+
+    @property
+    def suite(self) -> str:
+        return self.id.partition("::")[0]
+
+    @property
+    def name(self) -> str:
+        return self.id.partition("::")[2]
+
+    @property
+    def is_failure(self) -> bool:
+        return self.outcome in FAILURES
+
+    @property
+    def lack(self) -> Check | None:
+        """What the binding lacks, if that is how the case ended."""
+        return self.checks[0] if self.outcome == "unsupported" and self.checks else None
+
+    @property
+    def complaint(self) -> str:
+        """What was promised and what happened, in a line."""
+        return " ".join(f"{self.promise} Expected {self.expected}; got {self.observed}".split())
+
+
+def tally(cases: Iterable[Case]) -> dict[Outcome, int]:
+    """How many had each outcome, for those that occurred."""
+    counts = Counter(case.outcome for case in cases)
+    return {outcome: counts[outcome] for outcome in OUTCOMES if counts[outcome]}

@@ -1,0 +1,227 @@
+"""One run, from starting its workers to its finished report.
+
+A front calls `launch`, then `plan` with the cases that it has found, then `run_case` for each one
+in the plan. Leaving the `with` block stops the workers and finishes the report, whatever happened.
+"""
+
+import contextlib
+import dataclasses
+import shlex
+import signal
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import Self
+
+from .. import system
+from ..errors import CannotRun, problem_of
+from ..judging.case import Body, conclude, run_case
+from ..judging.definition import Definition
+from ..judging.expectations import library_fault
+from ..judging.tables import upstream_tests
+from ..machine.testbed import Target, Testbed
+from ..results.case import Case, Check
+from ..results.known_failures import Entry, read_entries
+from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Report
+from ..settings import Settings
+from . import selection
+
+_EXIT_CASE = "worker_exit::with_live_objects"
+_TIMEOUTS_IN_A_ROW, _TIMEOUTS_IN_ALL = 10, 50
+_RERUN_OPTIONS = ["library", "binding", "adapter", "plugin", "expectations", "timeout"]
+
+
+class Run:
+    testbed: Testbed
+
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.report = Report.empty()
+        self.report.shard = settings.shard
+        self.problem = ""
+        self.planned: list[Definition] | None = None
+        self._start = time.monotonic()
+        self._open = contextlib.ExitStack()
+        self._entries: list[Entry] = []
+        self._sha256: Future[str] | None = None
+        self._answered: set[str] = set()
+        self._latest: dict[Target, tuple[Case, Definition]] = {}
+        self._controls: dict[tuple[Path | None, str], Target] = {}
+        self._timeouts = self._timeouts_in_a_row = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def give_up(self, problem: str) -> None:
+        """The report will be incomplete. The first problem is the cause of any others."""
+        self.problem = self.problem or problem
+
+    def launch(self) -> None:
+        """Returns at once, so that the workers can start while the cases are being found."""
+        if self.settings.known_failures:
+            self._entries = read_entries(self.settings.known_failures, selection.NAMES)
+        self.testbed = self._open.enter_context(Testbed(self.settings))
+        self.testbed.launch()
+
+    def plan(self, every: list[Definition], selected: list[Definition]) -> list[Definition]:
+        """The cases to run, in order. `selected` are those of `every` that the front has kept."""
+        self.testbed.inspect_library()
+        if not self.settings.timing:  # beside the cases, since it takes seconds the first time
+            self._sha256 = ThreadPoolExecutor().submit(self.testbed.library_sha256)
+        self.testbed.find_targets()
+        suite, settings, left_out = selection.Suite(every, self.testbed), self.settings, {}
+        chosen = [case for case in selected if case in suite.generated]
+        if settings.cases:
+            chosen = selection.named(chosen, settings.cases)
+        elif not settings.large and (large := {c.id.partition("[")[0] for c in chosen if c.large}):
+            left_out["large cases"] = f"{', '.join(sorted(large))} need over 2 GiB; add --large."
+            chosen = [case for case in chosen if not case.large]
+        faults = (library_fault(case, self.testbed.targets[case.profile]) for case in chosen)
+        if told := " ".join(dict.fromkeys(filter(None, faults))):
+            left_out["known faults of this library"] = told
+        self._describe(suite, left_out)
+        if not chosen:
+            raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
+        self.planned = selection.own_share(chosen, settings)
+        return self.planned
+
+    def _describe(self, suite: selection.Suite, left_out: dict[str, str]) -> None:
+        report, testbed, settings = self.report, self.testbed, self.settings
+        identity, profiles = testbed.identity, [t.profile for t in testbed.targets.values()]
+        report.library = Library(testbed.library_version, str(testbed.library))
+        report.binding = Binding(identity.binding, identity.version, identity.capabilities)
+        report.devices = [
+            Device(p.name, p.short_device, p.description, suite.size(p.name)) for p in profiles
+        ]
+        report.left_out = {name: why.cause for name, why in sorted(testbed.left_out.items())}
+        report.left_out |= left_out
+        report.ledger = Ledger(len(upstream_tests()), len(upstream_tests("ported")))
+        report.selection = shlex.join(settings.arguments("keyword", "cases"))
+        if file := settings.known_failures:
+            is_whole = all(Path(name).is_dir() for name in settings.files)
+            listed = [suite.listed(entry, is_whole) for entry in self._entries]
+            report.known_failures = KnownFailures(str(file), listed, "", str(file.resolve()), True)
+            report.known_failures.repair_from(settings.out)
+
+    def run_case(self, definition: Definition, body: Body) -> Case:
+        target = self.testbed.targets[definition.profile]
+        self._charge_late_death(target)
+        case = run_case(definition, target, body)
+        connection = target.worker.connection
+        assert connection
+        self._answered |= connection.answered_verbs
+        if _is_misfit(case) and not self._fits_elsewhere(definition, body):
+            where = f" ({case.source})" if case.source else ""
+            self.give_up(
+                f"The case {case.id} went wrong by itself{where}: {case.observed}\n"
+                "It does so with the reference binding too. Mend the case, or leave it out with -k."
+            )
+            case.conclude(Check("case", "", f"the case went wrong: {case.observed}", "absence"))
+        self.report.cases.append(self._annotate(case))
+        if connection.program.steps:
+            self._latest[target] = case, definition
+            self._count_timeout(case)
+        return case
+
+    def _annotate(self, case: Case) -> Case:
+        version = self.testbed.library_version
+        entries = self._entries if case.outcome != "passed" else []
+        entry = next((entry for entry in entries if entry.excuses(case, version)), None)
+        case.known, case.flaky = (entry.reason, entry.flaky) if entry else ("", False)
+        if case.is_failure:
+            alone = dataclasses.replace(self.settings, devices=(case.device,), cases=(case.id,))
+            words = alone.arguments(*_RERUN_OPTIONS, "devices", "cases")
+            case.rerun = shlex.join(["tfparity", "run", *words])
+        return case
+
+    def _charge_late_death(self, target: Target, ask_to_exit: bool = False) -> None:
+        """A worker that dies between cases does so from what the earlier one left behind."""
+        if death := target.worker.death_between_cases(ask_to_exit):
+            if target not in self._latest:
+                raise CannotRun(f"Before its first case, the worker {death.message}.", _SEE_LOG)
+            case, definition = self._latest[target]
+            conclude(case, definition, target, death)
+            self._annotate(case)
+
+    def _fits_elsewhere(self, definition: Definition, body: Body) -> bool:
+        """Whether the case's code gets through on the reference binding, with either library.
+
+        If so, it was this run's answers that did not fit. If not, the case itself is at fault.
+        """
+        for library in dict.fromkeys([self.settings.library, None]):
+            with contextlib.suppress(CannotRun):
+                control = self._control(library, definition.profile)
+                if not _is_misfit(run_case(definition, control, body)):
+                    return True
+        return False
+
+    def _control(self, library: Path | None, profile: str) -> Target:
+        if (library, profile) not in self._controls:
+            settings = dataclasses.replace(
+                self.settings, library=library, binding=None, adapter=None, devices=(profile,)
+            )
+            testbed = self._open.enter_context(Testbed(settings))
+            testbed.launch()
+            testbed.inspect_library()
+            testbed.find_targets()
+            self._controls[library, profile] = testbed.targets[profile]
+        return self._controls[library, profile]
+
+    def _count_timeout(self, case: Case) -> None:
+        if case.outcome == "timeout" and not case.known:
+            self._timeouts += 1
+            self._timeouts_in_a_row += 1
+        elif case.outcome != "unsupported":
+            self._timeouts_in_a_row = 0
+        if self._timeouts_in_a_row >= _TIMEOUTS_IN_A_ROW or self._timeouts >= _TIMEOUTS_IN_ALL:
+            raise CannotRun(
+                f"The run gave up after {self._timeouts} cases had timed out: {case.observed}.",
+                "Mend the hang, raise --timeout, or list those cases with outcome=timeout.",
+            )
+
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        with system.on_stop_signals(signal.SIG_IGN), self._open:
+            try:
+                if error:
+                    raise error
+                self._let_workers_exit()
+                if self.report.library and self._sha256:
+                    self.report.library.sha256 = self._sha256.result()
+            except (Exception, KeyboardInterrupt) as cause:
+                self.give_up(problem_of(cause))
+            self._finish_report()
+        return True
+
+    def close(self) -> None:
+        """Stop the workers. It is for a front that wants no report."""
+        self._open.close()
+
+    def _let_workers_exit(self) -> None:
+        targets = [] if self.problem else list(self._latest)
+        for target in targets:
+            # One that is known not to exit cleanly would have whichever case came last blamed.
+            about_exit = (e for e in self._entries if not e.is_lack)
+            where = _EXIT_CASE, target.profile.name, target.library_version
+            self._charge_late_death(target, not any(e.covers(*where) for e in about_exit))
+
+    def _finish_report(self) -> None:
+        report = self.report
+        if self.planned is None or len(report.cases) < len(self.planned):
+            total = len(self.planned) if self.planned else "its"
+            self.give_up(f"The run stopped after {len(report.cases)} of {total} cases.")
+        if report.library:
+            tried = [t.instruments for t in self.testbed.targets.values()]
+            absent = {name: why for each in tried for name, why in each.items() if why}
+            report.instruments = sorted({name for each in tried for name in each} - absent.keys())
+            report.left_out |= absent
+        report.answered_verbs = sorted(self._answered)
+        report.complete, report.problem = not self.problem, self.problem
+        report.duration = round(time.monotonic() - self._start, 2)
+        report.sort()
+
+
+_SEE_LOG = "Run the adapter's command by itself to see why."
+
+
+def _is_misfit(case: Case) -> bool:
+    return case.outcome == "failed" and case.checks[0].kind == "case"

@@ -1,0 +1,76 @@
+"""Narrowing a run, and what its report must remember of the whole suite."""
+
+import random
+import zlib
+from collections import Counter, defaultdict
+
+from ..contract.capabilities import CAPABILITIES
+from ..contract.messages import VERBS
+from ..errors import CannotRun
+from ..judging.definition import Definition
+from ..judging.expectations import is_generated
+from ..judging.tables import table
+from ..machine.testbed import Testbed
+from ..patterns import matching
+from ..results.known_failures import Entry
+from ..results.report import Listed
+from ..settings import PROFILE_NAMES, Settings
+
+NAMES = {"device": PROFILE_NAMES, "capability": CAPABILITIES, "verb": VERBS}
+
+
+class Suite:
+    """What there is, before any selection."""
+
+    def __init__(self, definitions: list[Definition], testbed: Testbed) -> None:
+        self._testbed = testbed
+        present = [case for case in definitions if case.profile in testbed.targets]
+        self.generated = {c for c in present if is_generated(c, testbed.targets[c.profile])}
+        self._by_id: dict[str, list[Definition]] = defaultdict(list)
+        for case in present:
+            self._by_id[case.id].append(case)
+        if twice := [c for c in self._by_id.values() if len({d.profile for d in c}) < len(c)]:
+            raise CannotRun(f"Two cases have the id {twice[0][0].id}.", "Rename one.")
+        if "plugin" in testbed.targets:
+            testbed.targets["plugin"].vendor.check(
+                {case.id for case in self.generated if case.uses_table},
+                {row["op"] for row in table("kernels.tsv")},
+                {row["dtype"] for row in table("tolerances.tsv")},
+            )
+
+    def size(self, profile: str) -> dict[str, int]:
+        cases = (case for case in self.generated if case.profile == profile and not case.large)
+        counts = Counter(case.capabilities[-1] for case in cases)
+        return {capability: counts[capability] for capability in CAPABILITIES if counts[capability]}
+
+    def listed(self, entry: Entry, is_whole: bool) -> Listed:
+        """`is_whole`: pytest was not given particular files, so this suite has every case."""
+        testbed, settings = self._testbed, self._testbed.settings
+        cases = [case for id_ in matching(entry.pattern, self._by_id) for case in self._by_id[id_]]
+        covered = sum(
+            case in self.generated and entry.applies_to(case.profile, testbed.library_version)
+            for case in cases
+        )
+        # An entry that names no device is taken to be about the devices that are here,
+        # unless the command line chose among them.
+        meant = entry.devices or (PROFILE_NAMES if settings.devices or settings.plugin else [])
+        is_by_device = any(case.uses_device for case in cases) and not entry.is_lack
+        untried = [name for name in meant if name not in testbed.targets and is_by_device]
+        is_certain = is_whole or "*" not in entry.pattern
+        return Listed(entry, bool(cases) or not is_whole, covered if is_certain else None, untried)
+
+
+def named(cases: list[Definition], ids: tuple[str, ...]) -> list[Definition]:
+    if missing := {*ids} - {case.id for case in cases}:
+        remedy = "Copy the id from a report, and choose a device that it runs on."
+        raise CannotRun(f"There is no case {min(missing)} in this run.", remedy)
+    return [case for case in cases if case.id in ids]
+
+
+def own_share(cases: list[Definition], settings: Settings) -> list[Definition]:
+    """The shard's cases, in order. A case's id alone decides its shard, on any machine."""
+    index, count = settings.shard or (1, 1)
+    share = [case for case in cases if zlib.crc32(case.id.encode()) % count == index - 1]
+    if settings.shuffle:
+        random.Random(settings.shuffle).shuffle(share)
+    return share
