@@ -2,8 +2,9 @@ import os
 import shutil
 
 import pytest
+from faults import wrapper
 from hypothesis import settings
-from running import run_tfparity
+from running import ROOT, compile_library, run_tfparity
 
 from tfparity import reference
 from tfparity.machine.library import find_library
@@ -61,6 +62,32 @@ def library():
 @pytest.fixture(scope="session")
 def tf(library):
     return reference.load(library)
+
+
+@pytest.fixture(scope="session")
+def wrapped(compiler, library, tmp_path_factory):
+    """The real library, with the fault that PLANTED_FAULT names."""
+    output = tmp_path_factory.mktemp("wrapper") / "libwrapped.so"
+    link = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}", "-ldl"]
+    return compile_library(compiler, wrapper.source(), output, *link)
+
+
+@pytest.fixture(scope="session")
+def vendors_plugin(compiler, library, tmp_path_factory):
+    """Builds a device whose Square is off by `error`."""
+
+    def build(error):
+        flags = [
+            f"-I{ROOT / 'fixtures'}",
+            f"-I{library.parent / 'include'}",
+            f"-DSQUARE_ERROR={error}",
+        ]
+        source = (ROOT / "tests/vendor_plugin.c").read_text()
+        return compile_library(
+            compiler, source, tmp_path_factory.mktemp("xpu") / "libxpu.so", *flags
+        )
+
+    return build
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -13,6 +14,8 @@ from tfparity.contract.messages import REPLY_MARK
 from tfparity.contract.values import Error, Reply, Request
 from tfparity.worker.reference_adapter import ReferenceAdapter
 from tfparity.worker.server import Server
+
+seen = set()
 
 
 def write(data):
@@ -40,6 +43,29 @@ def misbehave(action, argument, request, reply):
                 Path(f"{argument}.draft").write_text(f"{os.getpid()} {child.pid}")
                 Path(f"{argument}.draft").rename(argument)
             time.sleep(600)
+        case "crash_after":  # the argument: a verb that must have come before
+            if argument in ("", *seen):
+                write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")
+                os.kill(os.getpid(), signal.SIGSEGV)
+            return reply
+        case "crash_at_exit":
+            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGSEGV]).start()
+            return reply
+        case "crash_once":
+            if Path(argument).exists():
+                return reply
+            Path(argument).touch()
+            os.kill(os.getpid(), signal.SIGSEGV)
+        case "orphan":  # it keeps the pipes, and is out of the process group's reach
+            subprocess.run(["setsid", "-f", "sleep", "20"], check=True)
+            os._exit(3) if argument == "exit" else time.sleep(600)
+        case "shout":
+            for _ in range(2000):
+                os.write(2, b"x" * 2**16)
+            log = Path("/proc/self/fd/2").stat().st_size
+            return Reply(reply.id, error=Error(f"the log takes {log} bytes"))
+        case "fault":
+            return Reply(reply.id, fault=argument)
         case "garbage":
             write(REPLY_MARK + b"\xff{{ not json\n")
         case "half_a_reply":
@@ -78,7 +104,8 @@ def main(verb, action, argument=""):
     for line in sys.stdin.buffer:
         request = msgspec.json.decode(line, type=Request)
         reply = server.answer(request)
-        if verb in (request.verb, "*"):
+        seen.add(request.verb)
+        if verb in (request.verb, "*") or (verb == "binding" and request.on == 1):
             reply = misbehave(action, argument, request, reply)
         if reply:
             write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")

@@ -1,6 +1,7 @@
 """Made-up reports, for testing how they are shown."""
 
-from tfparity.results.report import Binding, Case, Device, Library, Report
+from tfparity.results.case import Case
+from tfparity.results.report import Binding, Device, Library, Report
 
 HOSTILE = "<script>document.title='owned'</script> `x` | [a](b) [red]\x1b[31m\x00 ]]> &amp; é"
 

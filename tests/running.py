@@ -6,11 +6,13 @@ import os
 import shlex
 import subprocess
 import sys
+import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 TFPARITY = Path(sys.executable).with_name("tfparity")
+TWO_WORKLOADS = ["-k", "eager_add or session_run"]
 REPORT_FILES = ["junit.xml", "report.html", "report.json", "summary.md"]
 
 
@@ -24,6 +26,10 @@ class Finished:
     @functools.cached_property
     def report(self):
         return json.loads((self.out / "report.json").read_text())
+
+    @property
+    def bench(self):
+        return json.loads((self.out / "bench.json").read_text())
 
     @property
     def outcomes(self):
@@ -59,10 +65,27 @@ def run_tfparity(folder, *arguments, **keywords):
     return run_command(folder, TFPARITY, *arguments, **keywords)
 
 
+def run_cases(folder, source, *options, **keywords):
+    """Runs cases of one's own, as `pytest suites` would."""
+    (folder / "test_mine.py").write_text(textwrap.dedent(source))
+    plugin = ["--disable-plugin-autoload", "-ptfparity.plugin.hooks", "-pno:cacheprovider"]
+    options = options if "--device" in options else ["--device=cpu", *options]
+    return run_command(folder, sys.executable, "-m", "pytest", *plugin, *options, **keywords)
+
+
+def cases(*ids):
+    return [f"--case={case}" for case in ids]
+
+
 def fake_adapter(*script):
     """The options for a run on `cpu` through `fake_adapter.py`."""
     command = [sys.executable, str(ROOT / "tests/fake_adapter.py"), *map(str, script)]
     return ["--device", "cpu", "--adapter", shlex.join(command)]
+
+
+def adapter_taking(seconds):
+    """It claims that long a round, and answers far more slowly."""
+    return fake_adapter("worker.time", "per_round", seconds)[-1]
 
 
 def compile_library(compiler, source, output, *flags):

@@ -8,23 +8,12 @@ import sys
 import jsonschema
 import pytest
 from running import ROOT, fake_adapter
-from tfparity.cases.tour import TOUR
 
 from tfparity.contract.messages import VERBS
+from tfparity.judging.tour import TOUR
 
 ADAPTERS = ROOT / "harness/adapters"
 EXAMPLE = ["--adapter", shlex.join([sys.executable, str(ADAPTERS / "example/adapter.py")])]
-
-
-def test_python_package_runs_most_cases_and_fails_only_its_known_ones(tfparity, compiler):
-    known = ADAPTERS / "python/known-failures.txt"
-
-    run = tfparity("run", "--binding", "tensorflow", "--known-failures", known)
-
-    scored = [c["outcome"] for c in run.report["cases"] if c["capability"] != "c-api"]
-    assert run.status == 0, run.stdout
-    assert [device["profile"] for device in run.report["devices"]] == ["cpu", "emulated-gpu"]
-    assert scored.count("passed") >= 0.8 * len(scored)
 
 
 def test_example_adapter_passes(tfparity):
@@ -35,8 +24,8 @@ def test_example_adapter_passes(tfparity):
 def test_tour_has_every_verb_that_a_binding_can_claim():
     claimable = {name for name, verb in VERBS.items() if verb.capability != "c-api"}
 
-    # Starting is hello, and only a SavedModel has a signature.
-    assert set(TOUR) == claimable - {"worker.hello", "binding.signature_outputs"}
+    # Starting is hello, a ping follows each reset, and only a SavedModel has a signature.
+    assert set(TOUR) == claimable - {"worker.hello", "worker.ping", "binding.signature_outputs"}
 
 
 def test_doctor_finds_nothing_wrong_with_the_reference(tfparity):

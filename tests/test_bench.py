@@ -6,72 +6,22 @@ import random
 
 import msgspec
 import pytest
-from running import ROOT, fake_adapter
+from running import ROOT, TWO_WORKLOADS, adapter_taking, fake_adapter
 
 from tfparity.bench.judging import judge
 from tfparity.results.benchmarks import load_history
 
-TWO = ["-k", "eager_add or session_run"]
-
-
-def adapter_taking(seconds):
-    """It claims that long a round, and answers far more slowly."""
-    return fake_adapter("worker.time", "per_round", seconds)[-1]
-
-
-def saved(run):
-    return json.loads((run.out / "bench.json").read_text())
-
-
-@pytest.fixture
-def compare(tfparity):
-    def compare(these, others, *options):
-        sides = ["--adapter", adapter_taking(these), "--against-adapter", adapter_taking(others)]
-        return tfparity("bench", *sides, "--processes=3", *TWO, *options)
-
-    return compare
-
-
-def test_every_workload_runs_on_every_profile(tfparity, compiler):
-    run = tfparity("bench", "--device=cpu", "--device=emulated-gpu")
-
-    devices = [workload["device"] for workload in saved(run)["workloads"]]
-    assert (run.status, devices.count("cpu"), devices.count("emulated-gpu")) == (0, 17, 6)
-    assert saved(run)["left_out"] == {}
-
 
 def test_protocol_is_in_no_figure_and_pytest_benchmark_works_as_usual(tfparity, tmp_path):
-    options = ["bench", "--adapter", adapter_taking(5e-6), *TWO]
+    options = ["bench", "--adapter", adapter_taking(5e-6), *TWO_WORKLOADS]
 
     first = tfparity(*options, "--benchmark-json=plain.json", "--benchmark-autosave")
     second = tfparity(*options, "--benchmark-compare")
 
     plain = json.loads((tmp_path / "plain.json").read_text())["benchmarks"]
     assert [one["stats"]["median"] for one in plain] == pytest.approx([5e-6] * 2)
-    assert [one["seconds"] for one in saved(first)["workloads"]] == pytest.approx([5e-6] * 2)
+    assert [one["seconds"] for one in first.bench["workloads"]] == pytest.approx([5e-6] * 2)
     assert "test_eager_add[cpu] (0001" in second.stdout
-
-
-def test_slowdown_is_status_1_in_every_form(compare, open_page):
-    run = compare(6e-6, 5e-6)
-
-    found = [workload["comparison"] for workload in saved(run)["workloads"]]
-    assert (run.status, [one["verdict"] for one in found]) == (1, ["slower"] * 2)
-    assert found[0]["ratio"] == pytest.approx(1.2)
-    for form in (run.stdout, (run.out / "bench.md").read_text()):
-        assert "1.20 (1.20 to 1.20)" in form
-    page = open_page(run.out / "bench.html")
-    band, dot = (page.locator(shape).first.bounding_box() for shape in ("rect", "circle"))
-    assert (dot["x"] > band["x"] + band["width"], page.locator(".interval").count()) == (True, 2)
-
-
-@pytest.mark.parametrize(
-    ("these", "options", "verdict"), [(4e-6, [], "faster"), (6e-6, ["--threshold=0.25"], "same")]
-)
-def test_anything_else_is_status_0(compare, these, options, verdict):
-    run = compare(these, 5e-6, *options)
-
-    assert (run.status, f"2 {verdict}" in run.stdout) == (0, True)
 
 
 @pytest.mark.parametrize(
@@ -93,10 +43,10 @@ def test_anything_else_is_status_0(compare, these, options, verdict):
     ids=["wrong result", "library", "plugin", "option", "unsupported"],
 )
 def test_cannot_be_timed(tfparity, options, phrase):
-    run = tfparity("bench", *TWO, *options)
+    run = tfparity("bench", *TWO_WORKLOADS, *options)
 
     run.assert_could_not_run(phrase)
-    assert phrase in saved(run)["problem"]
+    assert phrase in run.bench["problem"]
 
 
 def noisy_pairs(generator, ratio, noise):

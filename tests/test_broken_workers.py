@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 import pytest
-from running import TFPARITY, fake_adapter
+from running import TFPARITY, fake_adapter, run_cases
 
 # Only the second of these reads a policy.
 BEFORE, VICTIM, AFTER = (
@@ -61,12 +61,77 @@ def test_crash_while_releasing_is_charged_to_its_case(tfparity):
     assert [case["observed"][-12:] for case in run.not_passed] == ["worker.reset"] * 3
 
 
-def test_crash_is_not_the_refusal_that_a_case_expects(tfparity):
+@pytest.mark.parametrize("verb", ["worker.reset", "worker.ping"])
+def test_crash_just_after_the_last_answer_is_charged_to_its_case(tfparity, verb):
+    script = verb, "crash_after", "context.policy"
+    # Nothing is asked after the ping, so a crash then races with the start of a further case.
+    selection = THREE if verb == "worker.reset" else THREE[:4]
+
+    run = tfparity("run", *fake_adapter(*script), *selection)
+
+    assert (run.status, [(c["id"], c["outcome"]) for c in run.not_passed]) == (
+        1,
+        [(VICTIM, "crashed")],
+    )
+    assert "SIGSEGV" in run.not_passed[0]["observed"]
+
+
+def test_crash_on_the_way_out_is_not_lost(tfparity, tmp_path):
+    options = ["run", *fake_adapter("context.policy", "crash_at_exit"), "--case", VICTIM]
+    (tmp_path / "known.txt").write_text("worker_exit::* outcome=failed  # crashes at exit\n")
+
+    assert tfparity(*options).outcomes == {(VICTIM, "cpu"): "crashed"}
+    assert tfparity(*options, "--known-failures=known.txt").status == 0
+
+
+def test_crash_before_the_first_case_is_not_lost(tfparity, tmp_path, compiler):
+    _, _, *adapter = fake_adapter("context.devices", "crash_once", tmp_path / "crashed")
+
+    run = tfparity("run", *adapter, "--case", VICTIM)
+
+    run.assert_could_not_run("Before the first case", "SIGSEGV during context.devices")
+
+
+@pytest.mark.parametrize(("action", "outcome"), [("crash", "crashed"), ("fault", "failed")])
+def test_breakage_is_not_the_refusal_that_a_case_expects(tfparity, action, outcome):
     case = "ownership::dimension_out_of_range[tensor-2]"
 
-    run = tfparity("run", *fake_adapter("tensor.dim", "crash"), "--case", case)
+    run = tfparity("run", *fake_adapter("tensor.dim", action, "oops"), "--case", case)
 
-    assert run.outcomes == {(case, "cpu"): "crashed"}
+    assert run.outcomes == {(case, "cpu"): outcome}
+    assert run.not_passed[0]["expected"] == "refused"
+
+
+def test_unsupported_reset_does_not_hide_a_failure(tmp_path):
+    source = "def test_wrong(binding): assert binding.status().code == 1"
+
+    run = run_cases(tmp_path, source, *fake_adapter("worker.reset", "unsupported", "no"))
+
+    assert run.outcomes == {("mine::wrong", "cpu"): "failed"}
+
+
+@pytest.mark.parametrize(("ending", "outcome"), [("exit", "crashed"), ("hang", "timeout")])
+def test_grandchild_that_holds_the_pipes_changes_nothing(tfparity, ending, outcome):
+    run = tfparity("run", *fake_adapter("context.policy", "orphan", ending), *THREE, "--timeout=2")
+
+    [case] = run.not_passed
+    assert (case["id"], case["outcome"]) == (VICTIM, outcome)
+    assert case["duration"] < 15  # the grandchild lives for 20 s
+
+
+def test_adapter_that_hangs_on_every_case_is_given_up(tfparity):
+    run = tfparity("run", *fake_adapter("binding", "hang"), "--timeout=0.1")
+
+    run.assert_could_not_run("gave up after 10 cases had timed out")
+    assert list(run.outcomes.values()) == ["timeout"] * 10
+
+
+def test_what_a_worker_prints_is_kept_within_bounds(tfparity):
+    run = tfparity("run", *fake_adapter("context.policy", "shout"), "--case", VICTIM)
+
+    [case] = run.not_passed
+    assert int(case["observed"].split()[-2]) < 2**20
+    assert 0 < len(case["log"]) < 5000
 
 
 def test_stray_prints_change_nothing(tfparity):

@@ -1,17 +1,21 @@
-"""What cases rely on: the matchers, the tables in fixtures/, and the plugin's own checks."""
+"""What cases rely on: the matchers and the tables in fixtures/."""
 
-import sys
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from running import run_command
-from tfparity.cases.checks import Check
-from tfparity.cases.expectations import Expectations, measured_rows
-from tfparity.cases.tables import table, upstream_tests
 
 from tfparity.cases import close_to, exactly
+from tfparity.judging.checks import of_comparison
+from tfparity.judging.definition import Definition
+from tfparity.judging.expectations import expected_outcome, measured_rows
+from tfparity.judging.tables import table, upstream_tests
 from tfparity.machine.profiles import EMULATED_GPU, GPU
-from tfparity.machine.vendor import VendorExpectations
+
+
+def expected_of(profile, version, case="", cell=None):
+    target = SimpleNamespace(profile=profile, library_version=version)
+    return expected_outcome(Definition(case, profile.name, "", [], cell=cell), target)
 
 
 @pytest.mark.parametrize(
@@ -45,7 +49,9 @@ def test_long_array_shows_where_it_differs():
     observed = np.arange(1000).reshape(10, 100)
     expected = exactly(np.where(observed == 703, -1, observed))
 
-    assert Check.of(observed, "==", expected).observed.endswith("… (at [7, 3]: 703, not -1)")
+    assert of_comparison(observed, "==", expected, []).observed.endswith(
+        "… (at [7, 3]: 703, not -1)"
+    )
 
 
 def test_every_row_has_its_origin_and_its_case(default_run):
@@ -59,32 +65,9 @@ def test_every_row_has_its_origin_and_its_case(default_run):
 
 def test_row_for_a_library_version_wins():
     def outcome(version):
-        return Expectations(EMULATED_GPU, version, VendorExpectations()).outcome(
-            "placement::variable_assign_add", None
-        )
+        return expected_of(EMULATED_GPU, version, "placement::variable_assign_add")
 
     assert (outcome("2.12.1"), outcome("2.22.0-rc0")) == ("refused NOT_FOUND", "GPU:0")
-
-
-def test_case_that_checks_nothing_fails_and_a_skip_is_no_pass(tmp_path):
-    (tmp_path / "test_mine.py").write_text(
-        "import pytest\n"
-        "def test_idle(binding): pass\n"
-        "def test_skip(binding): pytest.skip('no glibc')\n"
-        "def test_unrefused(refused, binding):\n"
-        "    with refused(): pass\n"
-    )
-    options = ["-p", "tfparity.plugin.hooks", "-o", "enable_assertion_pass_hook=true"]
-
-    run = run_command(
-        tmp_path, sys.executable, "-m", "pytest", "--disable-plugin-autoload", *options
-    )
-
-    assert [(case["outcome"], case["observed"]) for case in run.report["cases"]] == [
-        ("failed", "a case that checks nothing"),
-        ("skipped", "no glibc"),
-        ("failed", "no error"),
-    ]
 
 
 def test_ledger_and_cases_are_in_step(default_run):
@@ -122,7 +105,7 @@ def test_grid_covers_every_op_and_dtype(default_run):
     ],
 )
 def test_gpu_expectations_follow_the_measured_table(op, dtype, expected):
-    assert Expectations(GPU, "2.22.1", VendorExpectations()).outcome("", (op, dtype)) == expected
+    assert expected_of(GPU, "2.22.1", cell=(op, dtype)) == expected
 
 
 def test_large_cases_are_named_as_left_out(default_run):

@@ -32,7 +32,9 @@ def report_of(outcome, **fields):
         ("failed", None, diff.MISSING, False),
         ("failed", "passed", diff.FIXED, False),
         (None, "passed", diff.ADDED, False),
-        ("failed", "crashed", diff.CHANGED, False),
+        ("failed", "crashed", diff.WORSE, True),
+        ("failed", "timeout", diff.WORSE, True),
+        ("crashed", "failed", diff.CHANGED, False),
         ("failed", "unsupported", diff.CHANGED, False),
     ],
 )
@@ -45,6 +47,14 @@ def test_kind_of_change(old, new, kind, is_regression):
 @pytest.mark.parametrize(("old", "is_regression"), [("passed", True), (None, False)])
 def test_listing_a_failure_does_not_hide_a_lost_pass(old, is_regression):
     [change] = diff.changes(report_of(old), report_of("failed", known="listed"))
+
+    assert change.is_regression == is_regression
+
+
+@pytest.mark.parametrize("old", ["passed", "failed"])
+@pytest.mark.parametrize(("flaky", "is_regression"), [(False, True), (True, False)])
+def test_only_a_flaky_case_may_start_to_crash(old, flaky, is_regression):
+    [change] = diff.changes(report_of(old), report_of("crashed", known="listed", flaky=flaky))
 
     assert change.is_regression == is_regression
 

@@ -4,16 +4,17 @@ import shlex
 import sys
 
 import pytest
-from running import ROOT, fake_adapter, run_command
+from running import ROOT, cases, fake_adapter, run_command
 
 from tfparity.errors import CannotRun
 from tfparity.patterns import matches
 from tfparity.results.known_failures import Entry, read_entries
+from tfparity.running.selection import NAMES
 
 FAILS, PASSES = "placement::default_policy", "placement::new_handle"
 HOST_ONLY = "tensors::allocated"
 BROKEN = fake_adapter("context.policy", "result", '"loud"')
-THREE = [f"--case={case}" for case in (FAILS, PASSES, HOST_ONLY)]
+THREE = cases(FAILS, PASSES, HOST_ONLY)
 
 
 @pytest.fixture
@@ -60,6 +61,81 @@ def test_entry_for_another_profile_or_version_excuses_nothing(run, scope):
     )
 
 
+CRASHING = [*fake_adapter("context.policy", "crash"), *THREE]
+
+
+def test_entry_covers_only_its_outcome_and_repair_upgrades_it(tfparity, run, file):
+    red = run(f"# Ours\n{FAILS} device=cpu  # says loud\n", *CRASHING)
+    assert (red.status, "known" in red.not_passed[0]) == (1, False)
+
+    repair(tfparity, red)
+
+    assert file.read_text() == f"# Ours\n{FAILS} outcome=crashed  # says loud\n"
+    assert (run(None, *CRASHING).status, run(None).status) == (0, 1)
+
+
+def test_flaky_entry_may_pass_fail_or_crash(run):
+    entry = f"{FAILS} flaky  # undefined behaviour\n"
+
+    runs = [run(entry, *options) for options in (["--device=cpu", *THREE], [], CRASHING)]
+
+    assert [one.status for one in runs] == [0, 0, 0]
+    assert runs[-1].not_passed[0]["flaky"] is True
+
+
+def test_verb_that_becomes_unsupported_must_be_listed(tfparity, run, file):
+    some = ["-k", "eager::"]
+    lacking = [*fake_adapter("context.execute", "unsupported", "no ops"), *some]
+
+    red = run("", *lacking)
+    assert (red.status, 'errors="1"' in (red.out / "junit.xml").read_text()) == (1, True)
+    repair(tfparity, red)
+    assert file.read_text() == "verb=context.execute  # no ops\n"
+    assert run(None, *lacking).status == 0
+
+    mended = run(None, "--device=cpu", *some)
+    assert (mended.status, "verb=context.execute is no longer lacking" in mended.stdout) == (
+        1,
+        True,
+    )
+
+
+def test_what_is_lacking_is_listed_compactly(tfparity, run, file):
+    example = shlex.join([sys.executable, str(ROOT / "harness/adapters/example/adapter.py")])
+
+    repair(tfparity, run("", "--adapter", example))
+
+    scopes = [entry.scope for entry in read_entries(file)]
+    assert {"capability=graph", "verb=binding.allocate"} <= {*scopes}
+    # It has tensors of some dtypes, so that verb must not be excused altogether.
+    assert "verb=binding.tensor" not in scopes
+    green = run(None, "--adapter", example)
+    assert (green.status, len(scopes) < len(green.not_passed) / 30) == (0, True)
+
+
+def test_pattern_of_unsupported_cases_may_not_cover_a_pass(tfparity, run, file):
+    lacking = [*fake_adapter("context.policy", "unsupported", "no"), "-k", "placement::de"]
+
+    red = run("placement::de* device=cpu outcome=unsupported  # no policies\n", *lacking)
+    assert "covers cases that pass" in red.stdout
+    repair(tfparity, red)
+
+    assert file.read_text() == "verb=context.policy  # no policies\n"
+
+
+def test_repair_leaves_alone_a_file_that_the_run_did_not_use(tfparity, run, tmp_path):
+    entry = f"{HOST_ONLY}  # fails in our other binding\n"
+    (other := tmp_path / "other/known.txt").parent.mkdir()
+    other.write_text(entry)
+    assert "now passes" in run(entry).stdout
+
+    tfparity("repair", other, "reports/latest").assert_could_not_run("did not use")
+    assert other.read_text() == entry
+
+    tfparity("repair", "--add", other, "reports/latest")
+    assert other.read_text().startswith(f"{entry}{FAILS}  # ")
+
+
 def test_pytest_agrees(file, tmp_path):
     file.write_text(f"{FAILS}  # says loud\n")
     options = [
@@ -101,7 +177,10 @@ def test_repair_drops_stale_entries_and_keeps_all_else(tfparity, run, file):
 def test_repair_keeps_an_entry_for_the_profiles_that_were_not_tried(tfparity, run, file):
     repair(tfparity, run(f"{FAILS}  # so\n{PASSES}  # on some device\n"))
 
-    assert file.read_text().splitlines()[1] == f"{PASSES} device=gpu,emulated-gpu  # on some device"
+    assert (
+        file.read_text().splitlines()[1]
+        == f"{PASSES} device=gpu,emulated-gpu,plugin  # on some device"
+    )
     assert run(None).status == 0
 
 
@@ -123,7 +202,10 @@ def test_day_one(tfparity, run, file):
 
     tfparity("repair", "--add", file.name, "reports/latest")
 
-    assert file.read_text() == f"{FAILS}  # context.policy gives a wrong answer\n"
+    assert (
+        file.read_text()
+        == f"{FAILS}  # context.policy gives a wrong answer: expected 'silent'; got 'loud'\n"
+    )
     assert run(None).status == 0
 
 
@@ -147,6 +229,13 @@ def test_file_as_people_save_it(file, text):
         (b"a::b", "line 2: the entry has no reason"),
         (b"a::b because", "'because' is neither"),
         (b"a::b device=tpu # why", "no profile called tpu"),
+        (b"a::b outcome=segfault # why", "no outcome called segfault"),
+        (b"a::b outcome=passed # why", "no outcome called passed"),
+        (b"capability=eagre # why", "no capability called eagre"),
+        (b"verb=context.run # why", "no verb called context.run"),
+        (b"a::b verb=context.execute # why", "one pattern, capability or verb"),
+        (b"capability=eager device=cpu # why", "only a library range"),
+        (b"a::b flaky sometimes # why", "'sometimes' is neither"),
         (b"a::b library=2 # why", "not a range of versions"),
         (b"a::b device=cpu device=gpu # why", "twice"),
         ("a::b # why".encode("utf-16"), "not UTF-8"),
@@ -157,7 +246,21 @@ def test_bad_line_is_named(file, line, phrase):
     file.write_bytes(b"# fine\n" + line)
 
     with pytest.raises(CannotRun, match=phrase):
-        read_entries(file, ["cpu", "gpu"])
+        read_entries(file, NAMES)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "a::flaky[verb=1] device=cpu library>=2.20 outcome=crashed,timeout flaky  # why",
+        "capability=error-codes library<2.20  # why",
+        "verb=handle.copy_to  # why",
+    ],
+)
+def test_entry_is_written_as_it_was_read(file, line):
+    file.write_text(line)
+
+    assert list(map(str, read_entries(file, NAMES))) == [line]
 
 
 def test_missing_file(run):

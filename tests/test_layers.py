@@ -14,11 +14,23 @@ MAY_IMPORT = {
     "results": set(),
     "render": {"results"},
     "machine": {"client", "contract"},
-    "cases": {"client", "contract", "machine"},
-    "plugin": {"cases", "client", "contract", "machine", "render", "results"},
-    "bench": {"cases", "client", "contract", "machine", "plugin", "results"},
+    "judging": {"client", "contract", "machine", "results"},
+    "running": {"contract", "judging", "machine", "results"},
+    "cases": {"client", "contract", "judging", "machine"},
+    "plugin": {"cases", "contract", "judging", "render", "results", "running"},
+    "bench": {"client", "contract", "judging", "machine", "plugin", "render", "results", "running"},
     "audit": {"machine", "render", "results"},
-    "cli": {"audit", "bench", "cases", "contract", "machine", "plugin", "render", "results"},
+    "cli": {
+        "audit",
+        "bench",
+        "contract",
+        "judging",
+        "machine",
+        "plugin",
+        "render",
+        "results",
+        "running",
+    },
 }
 
 
@@ -32,5 +44,6 @@ def test_layer_imports_only_what_is_below_it(layer):
             elif isinstance(node, ast.Import):
                 others.update(alias.name.partition(".")[0] for alias in node.names)
 
-    assert siblings - {"errors", "patterns", "user_files", "versions"} <= MAY_IMPORT[layer]
+    assert siblings - {path.stem for path in PACKAGE.glob("*.py")} <= MAY_IMPORT[layer]
     assert not others & {"tensorflow", "tfparity"}
+    assert "pytest" not in others or layer in ("cases", "plugin", "bench")

@@ -11,7 +11,6 @@ from rich.console import Console
 
 from tfparity.errors import CannotRun
 from tfparity.render import files, junit, markdown, terminal
-from tfparity.render.progress import Progress
 
 
 def test_junit_counts_only_passes_as_passes():
@@ -66,14 +65,6 @@ def test_foreign_text_stays_text_on_the_terminal():
 
     assert r"[red]\x1b[31m\x00" in console.file.getvalue()
     assert "\x1b" not in console.file.getvalue()
-
-
-def test_progress_on_a_terminal():
-    console = Console(file=io.StringIO(), force_terminal=True, _environ={"TERM": "xterm"})
-
-    Progress(console, total=4).advance(failed=True)
-
-    assert "1/4 cases, 1 failing" in console.file.getvalue()
 
 
 def test_files_are_replaced_not_rewritten(tmp_path):

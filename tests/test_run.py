@@ -2,11 +2,10 @@
 
 import re
 import shlex
-import sys
 
 import pytest
 from junitparser import JUnitXml
-from running import REPORT_FILES, ROOT, fake_adapter, run_command
+from running import REPORT_FILES, fake_adapter
 
 A1 = [
     *("Context", "TensorHandle", "TensorHandleDevices", "Execute_MatMul_CPU", "Variables"),
@@ -49,18 +48,6 @@ def test_every_form_names_library_binding_and_devices(default_run, tf):
     for form in forms:
         for phrase in (tf.version, "reference", "emulated-gpu", "not hardware"):
             assert phrase in form
-
-
-def test_pytest_agrees_in_another_order(default_run, tmp_path):
-    """`pytest suites`, shuffled, has the same cases, outcomes and observations."""
-    options = ["--shuffle", "7", "--out", tmp_path, "-p", "no:cacheprovider"]
-    shuffled = run_command(ROOT, sys.executable, "-m", "pytest", "suites", *options, out=tmp_path)
-
-    def timeless(run):
-        return [{**case, "duration": 0} for case in run.report["cases"]]
-
-    assert shuffled.status == 0
-    assert timeless(shuffled) == timeless(default_run)
 
 
 def test_one_profile_alone_runs_the_host_cases_too(tfparity, compiler):
@@ -136,6 +123,16 @@ def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
     assert tfparity(*options, env=cache).status == 0
     assert tfparity(*options, env={**cache, "CC": "false"}).status == 0
     assert [path.suffix for path in (tmp_path / "cache/tfparity").glob("*.*")] == [".so"]
+
+
+def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):
+    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE]
+    tfparity(*options, env=cache)
+    [emulator] = (tmp_path / "cache").rglob("*.so")
+    emulator.write_bytes(emulator.read_bytes()[:5000])
+
+    assert tfparity(*options, env=cache).status == 0
 
 
 def test_doctor_says_what_is_there_and_what_to_do(tfparity, library, tf, compiler):

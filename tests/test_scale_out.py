@@ -1,7 +1,9 @@
 """Shards and -n give the result of a single run."""
 
+import sys
+
 import pytest
-from running import fake_adapter
+from running import ROOT, fake_adapter, run_command
 
 SOME = ["-k", "eager:: or ownership:: or worker_exit::"]
 
@@ -11,10 +13,17 @@ def timeless(run):
     return {**run.report, "started": "", "duration": 0, "cases": cases}
 
 
-def test_workers_give_a_single_runs_report(tfparity, default_run):
-    parallel = tfparity("run", "-n", "2")
+def test_workers_give_a_single_runs_report(tfparity, tmp_path):
+    options = [*SOME, "--shard=2/3", f"--out={tmp_path}/reports/latest"]
+    single = timeless(tfparity("run", *options))
 
-    assert (parallel.status, timeless(parallel)) == (0, timeless(default_run))
+    parallel = tfparity("run", "-n", "2", *options)
+    assert (parallel.status, timeless(parallel)) == (0, single)
+
+    pytests = run_command(
+        ROOT, sys.executable, "-m", "pytest", "suites", "-n2", *options, out=parallel.out
+    )
+    assert (pytests.status, timeless(pytests)) == (0, single)
 
 
 def test_merged_shards_give_a_single_runs_report(tfparity):
@@ -32,6 +41,38 @@ def test_merged_shards_give_a_single_runs_report(tfparity):
     twice = tfparity("merge", "1", "1", "2", "3", "--out", "all", out="all")
     twice.assert_could_not_run("not the shards of one run")
     assert (twice.report["complete"], twice.report["cases"]) == (False, [])
+
+
+def test_empty_shard_is_no_failure_and_one_that_did_not_start_costs_only_itself(tfparity):
+    one = ["--device=cpu", "--case=tensors::allocated"]
+    shards = [tfparity("run", *one, f"--shard={n}/3", f"--out={n}", out=str(n)) for n in (1, 2, 3)]
+    assert sorted((shard.status, len(shard.outcomes)) for shard in shards) == [
+        (0, 0),
+        (0, 0),
+        (0, 1),
+    ]
+    empty = next(shard.out.name for shard in shards if not shard.outcomes)
+    tfparity("run", "--library=nowhere", f"--shard={empty}/3", f"--out={empty}")
+
+    merged = tfparity("merge", "1", "2", "3", "--out=all", out="all")
+
+    assert (merged.status, list(merged.outcomes.values())) == (2, ["passed"])
+    assert f"Shard {empty} of 3 is missing" in merged.report["problem"]
+    assert "nowhere does not exist" in merged.report["problem"]
+    assert tfparity("matrix", "1", "2", "3", "--out=site").stdout.endswith("1 of them incomplete\n")
+
+
+def test_shards_of_two_libraries_of_one_version_do_not_merge(tfparity, wrapped, tmp_path):
+    (copy := tmp_path / "libcopy.so").write_bytes(wrapped.read_bytes())
+    options = ["run", "--device=cpu", "-k", "tensors::"]
+    tfparity(*options, "--shard=1/2", "--out=wrapped", "--library", wrapped)
+    tfparity(*options, "--shard=2/2", "--out=real")
+    tfparity(*options, "--shard=2/2", "--out=copy", "--library", copy)
+
+    tfparity("merge", "wrapped", "real", "--out=all").assert_could_not_run(
+        "differ in their library"
+    )
+    assert tfparity("merge", "wrapped", "copy", "--out=all").status == 0
 
 
 def test_shard_of_a_case_does_not_depend_on_the_selection(tfparity):

@@ -1,32 +1,15 @@
 """The `plugin` profile, on a device of a type that TensorFlow does not know."""
 
-import hashlib
 
 import pytest
-from running import ROOT, compile_library
+from running import compile_library
 
 SQUARES = ["--device", "plugin", "-k", "op_grid and Square-float32"]
 
 
 @pytest.fixture(scope="module")
-def build(compiler, library, tmp_path_factory):
-    def build(error):
-        flags = [
-            f"-I{ROOT / 'fixtures'}",
-            f"-I{library.parent / 'include'}",
-            f"-DSQUARE_ERROR={error}",
-        ]
-        source = (ROOT / "tests/vendor_plugin.c").read_text()
-        return compile_library(
-            compiler, source, tmp_path_factory.mktemp("xpu") / "libxpu.so", *flags
-        )
-
-    return build
-
-
-@pytest.fixture(scope="module")
-def sloppy(build):
-    return build("1e-4f")
+def sloppy(vendors_plugin):
+    return vendors_plugin("1e-4f")
 
 
 @pytest.fixture
@@ -38,28 +21,21 @@ def stating(tmp_path, sloppy):
     return stating
 
 
-def test_kernels_that_it_has_pass_and_the_rest_are_unsupported(tfparity, build):
-    plugin = build("0")
-
-    run = tfparity("run", "--plugin", plugin)
-
-    assert [case for case in run.not_passed if case["outcome"] != "unsupported"] == []
-    assert run.status == 0
-    for mode in ("eager", "graph"):
-        assert run.outcomes[f"op_grid::op[{mode}-Neg-float32]", "plugin"] == "passed"
-        assert run.outcomes[f"op_grid::op[{mode}-Neg-float64]", "plugin"] == "unsupported"
-        assert run.outcomes[f"ops::only_select_v2_broadcasts[{mode}]", "plugin"] == "unsupported"
-    assert run.outcomes["accelerators::copy_between_devices[float32]", "plugin"] == "passed"
-    _, device = run.report["devices"]
-    assert (device["profile"], device["name"]) == ("plugin", "XPU:0")
-    assert f"libxpu.so, SHA-256 {hashlib.sha256(plugin.read_bytes()).hexdigest()}" in run.stdout
-
-
 def test_kernel_that_it_has_must_match_numpy(tfparity, sloppy):
     run = tfparity("run", "--plugin", sloppy, *SQUARES)
 
     assert list(run.outcomes.values()) == ["failed", "failed"]
     assert f"--plugin {sloppy} --device plugin" in run.not_passed[0]["rerun"]
+
+
+def test_known_failures_of_a_vendors_device_name_it(tfparity, sloppy, tmp_path):
+    tfparity("run", "--plugin", sloppy, *SQUARES)
+    tfparity("repair", "--add", "known.txt", "reports/latest")
+
+    on_cpu = tfparity("run", *SQUARES[2:], "--known-failures=known.txt")
+
+    assert (tmp_path / "known.txt").read_text().count(" device=plugin  # ") == 2
+    assert on_cpu.status == 0
 
 
 @pytest.mark.parametrize(

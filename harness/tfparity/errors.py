@@ -1,7 +1,5 @@
 """The one error that users see: it ends a command with status 2."""
 
-import traceback
-
 
 class CannotRun(Exception):
     def __init__(self, cause: str, remedy: str = "") -> None:
@@ -19,4 +17,6 @@ def problem_of(error: BaseException) -> str:
         return "The run was interrupted."
     if isinstance(error, CannotRun):
         return str(error)
+    import traceback  # late: this module is loaded before an earlier report is withdrawn
+
     return f"tfparity itself went wrong:\n{''.join(traceback.format_exception(error))}"

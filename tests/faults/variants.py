@@ -2,6 +2,7 @@
 
 import atexit
 import ctypes
+import gc
 import sys
 import time
 import weakref
@@ -18,13 +19,14 @@ from tfparity.reference.op import Op
 from tfparity.reference.session import Session
 from tfparity.reference.tensor import Tensor
 
-VARIANTS = {}  # name: (kind of fault, the case that must fail, how to plant it)
+VARIANTS = {}  # name: (kind of fault, the case that must fail)
 kept = []
 
 
 def variant(kind, case):
     def register(plant):
-        VARIANTS[plant.__name__] = kind, case, plant
+        VARIANTS[plant.__name__] = kind, case
+        return plant
 
     return register
 
@@ -425,10 +427,22 @@ def dimensions_are_passed_in_32_bits():
     wrap(tensor, "c_dims")(lambda original, shape: original([size & 0x7FFFFFFF for size in shape]))
 
 
+def close_waits_for_the_collector():
+    """No fault, but no closing either."""
+    gc.disable()
+
+    def close(self):
+        cycle = [self._pointer]
+        cycle.append(cycle)
+        self._pointer = None
+
+    Tensor.close = close
+
+
 if __name__ == "__main__":
     from tfparity.worker.reference_adapter import ReferenceAdapter
     from tfparity.worker.server import serve
 
     for name in sys.argv[1:]:
-        VARIANTS[name][2]()
+        globals()[name]()
     server = serve(ReferenceAdapter)

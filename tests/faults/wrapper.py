@@ -32,6 +32,10 @@ SUBTLE = {
         "TF_NewTensor",
         "deallocator = a5; return real(a0, a1, a2, a3, a4, without_length, a6);",
     ),
+    "deallocator_called_twice": (
+        "TF_NewTensor",
+        "deallocator = a5; return real(a0, a1, a2, a3, a4, twice, a6);",
+    ),
     "deallocator_never_called": ("TF_NewTensor", "return real(a0, a1, a2, a3, a4, ignore, a6);"),
     "only_first_target_runs": (
         "TF_SessionRun",
@@ -57,6 +61,7 @@ typedef struct { char is_list; int64_t list_size; int type; int64_t total_size; 
 
 static void (*deallocator)(void *, size_t, void *);
 static void without_length(void *data, size_t length, void *arg) { deallocator(data, 0, arg); }
+static void twice(void *p, size_t n, void *arg) { deallocator(p, n, arg); deallocator(p, n, arg); }
 static void ignore(void *data, size_t length, void *argument) {}
 
 /* TensorFlow calls its own C API too, and only the binding's calls are to go wrong. */

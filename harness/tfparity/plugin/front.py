@@ -4,6 +4,7 @@ import contextlib
 import functools
 from collections.abc import Callable, Generator, Iterator
 from pathlib import Path
+from typing import Any
 
 import pytest
 
@@ -87,9 +88,12 @@ class Front:
         for run in self._runs:
             if definition in self._plans[run]:
                 with self._or_stop():
-                    case = run.run_case(definition, lambda _: _carry_out(item, nextitem))
+                    case = run.run_case(definition, lambda _: _carry_out(item))
                 if item.config.pluginmanager.has_plugin("terminalreporter"):
                     _log(item, case)
+        # Its file's fixtures too, if it is the last there. It may not have been carried out.
+        runner: Any = item.config.pluginmanager.get_plugin("runner")
+        runner.pytest_runtest_teardown(item, nextitem)
         self._advance()
         return True
 
@@ -101,7 +105,7 @@ class Front:
         return True
 
 
-def _carry_out(item: pytest.Function, nextitem: pytest.Item | None) -> None:
+def _carry_out(item: pytest.Function) -> None:
     """The case's fixtures and code. Whatever they raise is for the run to judge."""
     item._initrequest()  # forgets its fixtures, so that it can be carried out again
     try:
@@ -114,7 +118,7 @@ def _carry_out(item: pytest.Function, nextitem: pytest.Item | None) -> None:
     except (SystemExit, pytest.exit.Exception) as leaving:
         raise RuntimeError(f"the case tried to exit: {leaving}") from None
     finally:
-        item.ihook.pytest_runtest_teardown(item=item, nextitem=nextitem)
+        item.ihook.pytest_runtest_teardown(item=item, nextitem=item.parent)  # its own fixtures
         item.funcargs.clear()
 
 

@@ -39,6 +39,7 @@ class TensorFlowAdapter(Adapter):
             parts = list(map(tf.config.LogicalDeviceConfiguration, sizes))
             for first in tf.config.list_physical_devices(kind)[:1]:
                 tf.config.set_logical_device_configuration(first, parts)
+        tf.config.list_logical_devices()  # makes the one context, which `reset` needs
 
     @staticmethod
     def refusal(error: Exception) -> Refused | None:

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 from faults import variants, wrapper
-from running import ROOT, compile_library
+from running import ROOT
 
 from tfparity.reference.signatures import SIGNATURES
 
@@ -15,13 +15,6 @@ CAUGHT_BY = {
     for case, faults in [line.split("\t")]
     for fault in faults.split()
 }
-
-
-@pytest.fixture(scope="session")
-def wrapped(compiler, library, tmp_path_factory):
-    output = tmp_path_factory.mktemp("wrapper") / "libwrapped.so"
-    link = ["-Wl,--no-as-needed", library, f"-Wl,-rpath,{library.parent}", "-ldl"]
-    return compile_library(compiler, wrapper.source(), output, *link)
 
 
 def variant_adapter(*names):
@@ -35,7 +28,7 @@ def assert_caught(run):
 
 def test_every_function_and_every_kind_has_a_fault():
     assert set(CAUGHT_BY) == {*SIGNATURES, *wrapper.SUBTLE}
-    assert len({kind for kind, _, _ in variants.VARIANTS.values()}) == 18
+    assert len({kind for kind, _ in variants.VARIANTS.values()}) == 18
 
 
 def test_unfaulted_twins_pass(tfparity, wrapped, default_run):
@@ -56,7 +49,7 @@ def test_fault_in_the_library(tfparity, wrapped, fault):
 
 @pytest.mark.parametrize("name", variants.VARIANTS)
 def test_fault_in_the_binding(tfparity, name):
-    _, case, _ = variants.VARIANTS[name]
+    _, case = variants.VARIANTS[name]
 
     assert_caught(tfparity("run", "--device", "cpu", *variant_adapter(name), "--case", case))
 

@@ -29,11 +29,8 @@ def test_adapter(tfparity, program, compiler, library, language):
     doctor = tfparity("doctor", *options, "--device=cpu")
     run = tfparity("run", *options, "--known-failures", folder / "known-failures.txt")
 
-    assert (doctor.status, run.report["complete"]) == (0, True), doctor.stdout + doctor.stderr
-    # Not the exit status: some known faults are undefined behaviour, which may pass by chance.
-    failures = [case for case in run.not_passed if case["outcome"] != "unsupported"]
-    assert [case for case in failures if "known" not in case] == []
-    assert failures
+    assert (doctor.status, run.status) == (0, 0), doctor.stdout + doctor.stderr + run.stdout
+    assert "failed" in run.outcomes.values()
     assert [device["profile"] for device in run.report["devices"]] == ["cpu", "emulated-gpu"]
     assert list(run.outcomes.values()).count("passed") > 1000
     for linter in linters:

@@ -1,0 +1,58 @@
+"""The whole suite in other ways than the default one, and what takes long to wait for."""
+
+import hashlib
+import sys
+
+from running import ROOT, run_command
+
+ADAPTERS = ROOT / "harness/adapters"
+
+
+def test_python_package_runs_most_cases_and_fails_only_its_known_ones(tfparity, compiler):
+    known = ADAPTERS / "python/known-failures.txt"
+
+    run = tfparity("run", "--binding", "tensorflow", "--known-failures", known)
+
+    scored = [c["outcome"] for c in run.report["cases"] if c["capability"] != "c-api"]
+    assert run.status == 0, run.stdout
+    assert [device["profile"] for device in run.report["devices"]] == ["cpu", "emulated-gpu"]
+    assert scored.count("passed") >= 0.8 * len(scored)
+
+
+def test_pytest_agrees_in_another_order(default_run, tmp_path):
+    """`pytest suites`, shuffled, has the same cases, outcomes and observations."""
+    options = ["--shuffle", "7", "--out", tmp_path, "-p", "no:cacheprovider"]
+    shuffled = run_command(ROOT, sys.executable, "-m", "pytest", "suites", *options, out=tmp_path)
+
+    def timeless(run):
+        return [{**case, "duration": 0} for case in run.report["cases"]]
+
+    assert shuffled.status == 0
+    assert timeless(shuffled) == timeless(default_run)
+
+
+def test_workers_agree(tfparity, default_run):
+    assert tfparity("run", "-n", "2").outcomes == default_run.outcomes
+
+
+def test_kernels_that_it_has_pass_and_the_rest_are_unsupported(tfparity, vendors_plugin):
+    plugin = vendors_plugin("0")
+
+    run = tfparity("run", "--plugin", plugin)
+
+    assert [case for case in run.not_passed if case["outcome"] != "unsupported"] == []
+    assert run.status == 0
+    for mode in ("eager", "graph"):
+        assert run.outcomes[f"op_grid::op[{mode}-Neg-float32]", "plugin"] == "passed"
+        assert run.outcomes[f"op_grid::op[{mode}-Neg-float64]", "plugin"] == "unsupported"
+        assert run.outcomes[f"ops::only_select_v2_broadcasts[{mode}]", "plugin"] == "unsupported"
+    assert run.outcomes["accelerators::copy_between_devices[float32]", "plugin"] == "passed"
+    _, device = run.report["devices"]
+    assert (device["profile"], device["name"]) == ("plugin", "XPU:0")
+    assert f"libxpu.so, SHA-256 {hashlib.sha256(plugin.read_bytes()).hexdigest()}" in run.stdout
+
+
+def test_adapter_that_never_says_hello(tfparity):
+    run = tfparity("run", "--device", "cpu", "--adapter", "sleep 600", "--timeout", "1")
+
+    run.assert_could_not_run("no answer to worker.hello within 10 s")
