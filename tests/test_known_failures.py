@@ -70,7 +70,7 @@ def test_entry_covers_only_its_outcome_and_repair_upgrades_it(tfparity, run, fil
 
     repair(tfparity, red)
 
-    assert file.read_text() == f"# Ours\n{FAILS} outcome=crashed  # says loud\n"
+    assert file.read_text() == f"# Ours\n{FAILS} device=cpu outcome=crashed  # says loud\n"
     assert (run(None, *CRASHING).status, run(None).status) == (0, 1)
 
 

@@ -1,6 +1,5 @@
 """The `plugin` profile, on a device of a type that TensorFlow does not know."""
 
-
 import pytest
 from running import compile_library
 

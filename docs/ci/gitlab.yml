@@ -10,7 +10,8 @@ parity-shard:
   parallel: 3
   script:
     - >-
-      tfparity run --adapter ./my-adapter --known-failures known-failures.txt
+      tfparity run --adapter ./my-adapter --device cpu --device emulated-gpu
+      --known-failures known-failures.txt
       --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --out "shards/$CI_NODE_INDEX"
   artifacts:
     when: always

@@ -24,7 +24,8 @@ def patterns_around(case_id: str) -> list[str]:
     runs = [(i, i + n) for n in reversed(range(1, len(parts))) for i in range(len(parts) - n + 1)]
     kept = ["-".join(["*"] * (i > 0) + parts[i:j] + ["*"] * (j < len(parts))) for i, j in runs]
     of_function = [f"{function}[{some}]" for some in [*kept, "*"]] if parts else []
-    return [case_id, *of_function, f"{case_id.partition('::')[0]}::*"]
+    of_last_part = [f"*{'-' if parts[1:] else '['}{last}]" for last in parts[-1:]]
+    return [case_id, *of_function, *of_last_part, f"{case_id.partition('::')[0]}::*"]
 
 
 @functools.cache

@@ -15,6 +15,7 @@ from .doctor import doctor
 from .options import Command, taking
 from .schema import schema
 
+_USAGE_ERROR: Any = typer.BadParameter.__base__  # Typer has no public name for it
 _INTERRUPTED = 130  # what Typer makes of Ctrl-C
 
 
@@ -64,7 +65,7 @@ def dispatch() -> int:
         app.command()(command)
     try:
         status: int = app(standalone_mode=False) or 0
-    except typer.TyperException as error:
+    except _USAGE_ERROR as error:
         raise _usage_error(error) from None
     if status == _INTERRUPTED:
         raise KeyboardInterrupt

@@ -49,7 +49,8 @@ def repair(path: Path, report: Report, add: bool, names: Names) -> list[str]:
         if entry and was_used and (own := [c for c in unlisted if _is_own(entry, c, version)]):
             unlisted = [case for case in unlisted if not _is_own(entry, case, version)]
             for new in writer.entries_for(own):
-                new = replace(new, library=entry.library, reason=entry.reason)
+                devices = () if new.is_lack else new.devices or entry.devices
+                new = replace(new, devices=devices, library=entry.library, reason=entry.reason)
                 append(new, f"Added {new.scope}")
     for new in writer.entries_for(unlisted) if add else ():
         append(new, f"Added {new.scope}")
