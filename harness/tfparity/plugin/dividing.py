@@ -67,5 +67,4 @@ def _run_part(file: Path) -> None:
 
 
 if __name__ == "__main__":
-    os.environ["TTY_INTERACTIVE"] = "0"  # several bars cannot share one terminal
     _run_part(Path(sys.argv[1]))

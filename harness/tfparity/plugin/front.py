@@ -79,7 +79,9 @@ class Front:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
-        with progress(len(session.items) * self._shows_progress, "cases") as self._advance:
+        total = len(session.items) if self._shows_progress else 0
+        is_alone = self._runs[0].settings.processes == 0  # several bars cannot share a terminal
+        with progress(total, "cases", is_alone) as self._advance:
             return (yield)
 
     @pytest.hookimpl(tryfirst=True)

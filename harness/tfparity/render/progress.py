@@ -10,7 +10,7 @@ _LOG_SECONDS = 5
 
 
 @contextlib.contextmanager
-def progress(total: int, unit: str) -> Iterator[Callable[[], None]]:
+def progress(total: int, unit: str, with_bar: bool = True) -> Iterator[Callable[[], None]]:
     """Gives the function that counts one more as done. With a total of 0, nothing is shown."""
     console, done, due = Console(stderr=True, highlight=False), 0, time.monotonic() + _LOG_SECONDS
 
@@ -21,7 +21,7 @@ def progress(total: int, unit: str) -> Iterator[Callable[[], None]]:
             console.print(f"{done}/{total} {unit}")
             due = time.monotonic() + _LOG_SECONDS
 
-    if total and console.is_interactive:
+    if total and with_bar and console.is_interactive:
         from rich.progress import BarColumn, MofNCompleteColumn, Progress
 
         with Progress(
