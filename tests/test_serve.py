@@ -110,3 +110,18 @@ def test_error_that_is_meant_is_a_refusal(ask, dtype):
 def test_accident_is_a_fault(ask, dtype, phrase):
     assert phrase in (ask("binding.dtype_size", 1, {"dtype": dtype}).fault or "")
     assert ask("binding.dtype_size", 1, {"dtype": "sound"}).fault is None
+
+
+def test_slip_in_the_python_packages_adapter_is_no_refusal(tfparity, tmp_path):
+    (tmp_path / "slipping.py").write_text(
+        "from tfparity.worker.server import serve\n"
+        "from tfparity.worker.tensorflow_binding import adapter, ops\n"
+        "ops._parameters = lambda op: {}[op]\n"
+        "server = serve(adapter.TensorFlowAdapter)\n"
+    )
+    options = ["--device=cpu", "--adapter", shlex.join([sys.executable, "slipping.py"])]
+
+    run = tfparity("run", *options, "--case=op_grid::other_dtypes[eager-Neg]")
+
+    [case] = run.not_passed
+    assert "went wrong: KeyError" in case["observed"]
