@@ -94,6 +94,12 @@ class Variable:
         return self._mode.read(self.value())
 
 
+def counter(mode):
+    """An action that adds one to a variable and can be repeated, and one that reads it."""
+    variable, one = Variable(mode, np.int32(0)), mode.input(np.array(1, np.int32))
+    return mode.effect("AssignAddVariableOp", variable.handle, one), variable.read
+
+
 def ported(test, variant, op, inputs, expected, **attrs):
     """The parameters of an upstream test that is one op."""
     name = "-".join(filter(None, [test.partition(".")[2], variant]))

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, NO_LEAK, Unsupported, capability, protos
+from tfparity.cases import HOST, NO_LEAK, STEADY, Unsupported, capability, exactly, protos
 
-from .helpers import constant, create_variable, placeholder
+from .helpers import constant, counter, create_variable, placeholder
 from .samples import M, strings
 from .saved_models import load, write_model
 
@@ -58,6 +58,14 @@ def heavy_graph(binding):
     graph = binding.graph()
     constant(graph, "value", FLOATS)
     return graph
+
+
+def test_every_round_is_played(host, repeated):
+    """The adapter repeats a script as often as it is asked to. Otherwise no leak could show."""
+    add_one, total = counter(host)
+
+    assert repeated(add_one).answers(5, collect=True) == STEADY
+    assert total() == exactly(np.int32(1 + 5))
 
 
 @parametrize("array", [FLOATS, strings([b"short", BYTES])], ids=["numbers", "strings"])

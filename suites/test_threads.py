@@ -5,7 +5,7 @@ import pytest
 
 from tfparity.cases import HOST, STEADY, capability, exactly, upstream
 
-from .helpers import constant, evaluate, placeholder
+from .helpers import constant, counter, evaluate, placeholder
 from .saved_models import load, write_model
 
 pytestmark = capability("threads")
@@ -19,6 +19,14 @@ def add_sum(graph):
         constant(graph, "ConstantK", np.float32([3])),
     )
     return graph.add("AddV2", *operands, name="sum")
+
+
+def test_every_thread_plays_every_round(host, repeated):
+    """No addition to a shared variable is lost, by the binding or by its adapter."""
+    add_one, total = counter(host)
+
+    assert repeated(add_one).answers(5, threads=4) == STEADY
+    assert total() == exactly(np.int32(1 + 4 * 5))
 
 
 @pytest.mark.parametrize("threads", [8, 16])

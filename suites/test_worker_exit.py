@@ -32,4 +32,4 @@ def test_with_live_objects(binding, new_context, new_session, device, connection
         with contextlib.suppress(Unsupported):
             leave_alive()
 
-    assert connection.exit() == "exited with status 0"
+    assert connection.exit() == 0  # its exit status

@@ -51,6 +51,7 @@ def _private_cache(tmp_path_factory):
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
         # Hundreds of short processes start from here; compiling their source each time is slow.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+        patch.setenv("OPENBLAS_NUM_THREADS", "1")  # and so is starting NumPy's threads
         yield
 
 

@@ -1,10 +1,11 @@
 """The reference adapter, misbehaving on request: fake_adapter.py VERB ACTION [ARGUMENT]."""
 
+import atexit
 import os
+import re
 import signal
 import subprocess
 import sys
-import threading
 import time
 from pathlib import Path
 
@@ -49,7 +50,7 @@ def misbehave(action, argument, request, reply):
                 os.kill(os.getpid(), signal.SIGSEGV)
             return reply
         case "crash_at_exit":
-            threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGSEGV]).start()
+            atexit.register(os.kill, os.getpid(), signal.SIGSEGV)
             return reply
         case "crash_once":
             if Path(argument).exists():
@@ -64,6 +65,19 @@ def misbehave(action, argument, request, reply):
                 os.write(2, b"x" * 2**16)
             log = Path("/proc/self/fd/2").stat().st_size
             return Reply(reply.id, error=Error(f"the log takes {log} bytes"))
+        case "non_blocking":
+            for descriptor in (0, 1, 2):
+                os.set_blocking(descriptor, False)
+            write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")
+            os._exit(3)
+        case "exit_status":
+            atexit.register(os._exit, int(argument))
+            return reply
+        case "no_plugins":
+            has_plugin = msgspec.json.decode(request.args)["setup"]["plugin"]
+            return Reply(reply.id, unsupported="no plugins") if has_plugin else reply
+        case "one_round":
+            return reply
         case "fault":
             return Reply(reply.id, fault=argument)
         case "garbage":
@@ -103,6 +117,8 @@ def main(verb, action, argument=""):
     server = Server(ReferenceAdapter)
     for line in sys.stdin.buffer:
         request = msgspec.json.decode(line, type=Request)
+        if action == "one_round" and request.verb == verb:
+            request.args = msgspec.Raw(re.sub(rb'"rounds":\d+', b'"rounds":1', request.args))
         reply = server.answer(request)
         seen.add(request.verb)
         if verb in (request.verb, "*") or (verb == "binding" and request.on == 1):

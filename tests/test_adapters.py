@@ -40,6 +40,7 @@ def test_doctor_finds_nothing_wrong_with_the_reference(tfparity):
         (["tensor.shape", "result", "[3, 2]"], "tensor.shape: expected (2, 3); got (3, 2)"),
         (["tensor.rank", "result", '"2"'], "Expected `int`, got `str`"),
         (["binding.tensor", "result", "7"], "numbered from 2"),
+        (["binding.tensor", "unsupported", "no"], "binding.tensor: "),
         (["graph.add", "crash"], "killed by SIGSEGV during graph.add"),
         (["worker.repeat", "result", "[]"], "no answer to 2 requests"),
     ],

@@ -39,8 +39,13 @@ def test_protocol_is_in_no_figure_and_pytest_benchmark_works_as_usual(tfparity, 
         (["--against-plugin", "x.so"], "Give --plugin too"),
         (["--frobnicate"], "does not understand --frobnicate"),
         (fake_adapter("worker.time", "unsupported", "no clock"), "No workload runs"),
+        (fake_adapter("worker.time", "result", "0"), "a time above 0"),
+        (
+            [*fake_adapter("context.execute", "unsupported", "no"), "--against-binding=reference"],
+            "no longer on this",
+        ),
     ],
-    ids=["wrong result", "library", "plugin", "option", "unsupported"],
+    ids=["wrong result", "library", "plugin", "option", "unsupported", "no time", "lost workload"],
 )
 def test_cannot_be_timed(tfparity, options, phrase):
     run = tfparity("bench", *TWO_WORKLOADS, *options)

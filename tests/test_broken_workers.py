@@ -7,12 +7,13 @@ import time
 from pathlib import Path
 
 import pytest
-from running import TFPARITY, fake_adapter, run_cases
+from running import TFPARITY, cases, fake_adapter, run_cases
 
 # Only the second of these reads a policy.
 BEFORE, VICTIM, AFTER = (
     f"placement::{c}" for c in ("devices_listed", "default_policy", "new_handle")
 )
+EXIT = "worker_exit::with_live_objects"
 THREE = ["--case", BEFORE, "--case", VICTIM, "--case", AFTER]
 
 
@@ -61,27 +62,37 @@ def test_crash_while_releasing_is_charged_to_its_case(tfparity):
     assert [case["observed"][-12:] for case in run.not_passed] == ["worker.reset"] * 3
 
 
-@pytest.mark.parametrize("verb", ["worker.reset", "worker.ping"])
-def test_crash_just_after_the_last_answer_is_charged_to_its_case(tfparity, verb):
-    script = verb, "crash_after", "context.policy"
-    # Nothing is asked after the ping, so a crash then races with the start of a further case.
-    selection = THREE if verb == "worker.reset" else THREE[:4]
+def test_crash_just_after_the_reset_is_charged_to_its_case(tfparity):
+    run = tfparity("run", *fake_adapter("worker.reset", "crash_after", "context.policy"), *THREE)
 
-    run = tfparity("run", *fake_adapter(*script), *selection)
+    [case] = run.not_passed
+    assert (run.status, case["id"], case["outcome"]) == (1, VICTIM, "crashed")
+    assert case["observed"].endswith("SIGSEGV just after worker.reset")
 
-    assert (run.status, [(c["id"], c["outcome"]) for c in run.not_passed]) == (
+
+def test_crash_on_the_way_out_is_neither_lost_nor_a_mere_failure(tfparity, tmp_path):
+    (tmp_path / "known.txt").write_text(f"{EXIT}  # exits with status 3\n")
+
+    def run(*script, selection=(VICTIM, EXIT)):
+        adapter = fake_adapter("worker.hello", *script)
+        return tfparity("run", *adapter, *cases(*selection), "--known-failures=known.txt")
+
+    assert run("exit_status", 3).status == 0
+    assert run("crash_at_exit").outcomes[EXIT, "cpu"] == "crashed"
+    unasked = run("crash_at_exit", selection=[VICTIM])
+    assert (unasked.status, unasked.outcomes) == (
         1,
-        [(VICTIM, "crashed")],
+        {(VICTIM, "cpu"): "passed", (EXIT, "cpu"): "crashed"},
     )
-    assert "SIGSEGV" in run.not_passed[0]["observed"]
+    assert tfparity("doctor", *fake_adapter("worker.hello", "exit_status", 3)).status == 1
 
 
-def test_crash_on_the_way_out_is_not_lost(tfparity, tmp_path):
-    options = ["run", *fake_adapter("context.policy", "crash_at_exit"), "--case", VICTIM]
-    (tmp_path / "known.txt").write_text("worker_exit::* outcome=failed  # crashes at exit\n")
+def test_worker_that_makes_its_pipes_non_blocking(tfparity):
+    case = "leaks::copy[closed]"  # its next request is larger than a pipe holds
 
-    assert tfparity(*options).outcomes == {(VICTIM, "cpu"): "crashed"}
-    assert tfparity(*options, "--known-failures=known.txt").status == 0
+    run = tfparity("run", *fake_adapter("binding.context", "non_blocking"), "--case", case)
+
+    assert (run.outcomes, "Traceback" in run.stderr) == ({(case, "cpu"): "crashed"}, False)
 
 
 def test_crash_before_the_first_case_is_not_lost(tfparity, tmp_path, compiler):

@@ -91,6 +91,13 @@ def test_signal_during_the_first_slow_import_leaves_no_green_report(default_run,
     assert (run.returncode, left) == ((-stop, []) if stop == signal.SIGKILL else (2, [False]))
 
 
+def test_mistyped_merge_leaves_no_green_report(tfparity, default_run, tmp_path):
+    after_a_green_run(default_run, tmp_path)
+
+    assert tfparity("merge", "reports/latest", "--bogus", "--out=reports/latest").report["complete"]
+    assert not tfparity("merge", "shard", "--bogus", "--out=reports/latest").report["complete"]
+
+
 def test_help_leaves_the_report_alone(tfparity, default_run, tmp_path):
     after_a_green_run(default_run, tmp_path)
 

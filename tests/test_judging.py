@@ -42,8 +42,8 @@ def judged(tmp_path_factory):
 @pytest.mark.parametrize(
     ("name", "outcome", "expected", "observed"),
     [
-        ("second_condition", "failed", "not b", "False"),
-        ("negated_comparison", "failed", "not binding.status().code == 0", "False"),
+        ("second_condition", "failed", "not b", "True"),
+        ("negated_comparison", "failed", "not binding.status().code == 0", "True"),
         ("skip", "skipped", "", "no glibc"),
         ("unrefused", "failed", "refused", "no error"),
     ],
@@ -92,7 +92,7 @@ def test_error_while_setting_up_is_no_refusal(tfparity, verb, mode):
         ("def test_slip(binding): assert binding.status().code == {}['x']", "KeyError"),
         ("def test_slip(binding): binding.status().cod", "AttributeError"),
         ("def test_slip(binding): pass", "checks nothing"),
-        ("def test_slip(binding, no_such_fixture): assert 1", "went wrong by itself"),
+        ("def test_slip(binding, no_such_fixture): assert binding", "went wrong by itself"),
         ("def test_slip(refused):\n with refused(): pass", "names the verbs"),
     ],
 )
@@ -110,7 +110,8 @@ def test_mistake_in_a_case_is_not_the_bindings(tmp_path, source, phrase):
     [
         ("def test_it(measured):\n with measured() as row: assert 1 == row", "no whole row"),
         ("import pytest\n@pytest.mark.capability('eagre')\ndef test_it(binding): 0", "'eagre'"),
-        ("def test_it(): assert 1", "not a case"),
+        ("def test_it(): pass", "not a case"),
+        ("def test_it(binding): assert (binding, 'oops')", "cannot fail"),
     ],
 )
 def test_case_that_cannot_be_planned(tmp_path, source, phrase):
@@ -123,6 +124,17 @@ def test_answers_that_do_not_fit_the_case_are_the_bindings(tfparity):
     run = tfparity("run", *fake_adapter("context.execute", "result", "[]"), "--case", case)
 
     assert (run.status, run.outcomes) == (1, {(case, "cpu"): "failed"})
+
+
+def test_answers_that_do_not_fit_are_a_failure_where_no_wheel_can_tell(tfparity, wrapped, tmp_path):
+    (tmp_path / "tensorflow.py").touch()  # it hides the wheel
+    environment = {"PLANTED_FAULT": "TF_GetBuffer", "PYTHONPATH": str(tmp_path)}
+
+    run = tfparity(
+        "run", "--library", wrapped, "--device=cpu", "--case=tensors::op_list", env=environment
+    )
+
+    assert (run.status, list(run.outcomes.values())) == (1, ["failed"])
 
 
 def test_deallocator_that_is_called_twice(tfparity, wrapped):
@@ -144,6 +156,13 @@ def test_hello_alone_passes_no_case(tfparity):
     ("script", "ids"),
     [
         (["worker.hello", "identity", '{"library_version": "v"}'], ["tensors::version"]),
+        (
+            ["worker.repeat", "one_round"],
+            [
+                "leaks::every_round_is_played[graph]",
+                "threads::every_thread_plays_every_round[eager]",
+            ],
+        ),
         (["tensor.maybe_move", "result", "null"], ["ownership::maybe_move[allocated]"]),
         (["memory.overwrite", "error", "no"], ["ownership::no_deallocator[4]"]),
     ],

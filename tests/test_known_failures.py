@@ -113,6 +113,35 @@ def test_what_is_lacking_is_listed_compactly(tfparity, run, file):
     assert (green.status, len(scopes) < len(green.not_passed) / 30) == (0, True)
 
 
+def test_profile_that_the_binding_declines_must_be_listed(tfparity, run, file, compiler):
+    _, _, *declining = fake_adapter("worker.hello", "no_plugins")
+
+    red = run("", *declining, "--case", PASSES)
+    assert red.status == 1
+    repair(tfparity, red)
+
+    assert file.read_text().startswith("* device=emulated-gpu outcome=unsupported  # ")
+    assert run(None, *declining, "--case", PASSES).status == 0
+
+
+def test_entry_for_a_file_that_pytest_ignores_is_not_stale(file, tmp_path):
+    file.write_text("leaks::tensor[*]  # leaks\n")
+    options = ["--device=cpu", f"--case={PASSES}", f"--known-failures={file}", f"--out={tmp_path}"]
+
+    run = run_command(
+        ROOT,
+        sys.executable,
+        "-m",
+        "pytest",
+        "suites",
+        "--ignore=suites/test_leaks.py",
+        *options,
+        out=tmp_path,
+    )
+
+    assert (run.status, run.report["selection"].split()[0]) == (0, "--ignore=suites/test_leaks.py")
+
+
 def test_pattern_of_unsupported_cases_may_not_cover_a_pass(tfparity, run, file):
     lacking = [*fake_adapter("context.policy", "unsupported", "no"), "-k", "placement::de"]
 

@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "judging": {"client", "contract", "machine", "results"},
     "running": {"contract", "judging", "machine", "results"},
     "cases": {"client", "contract", "judging", "machine"},
-    "plugin": {"cases", "contract", "judging", "render", "results", "running"},
+    "plugin": {"cases", "contract", "judging", "machine", "render", "results", "running"},
     "bench": {"client", "contract", "judging", "machine", "plugin", "render", "results", "running"},
     "audit": {"machine", "render", "results"},
     "cli": {

@@ -1,12 +1,14 @@
 """`tfparity serve`, and what the server makes of a Python adapter's exceptions."""
 
 import json
+import pathlib
 import shlex
 import subprocess
 import sys
 import threading
 
 import msgspec
+import packaging.version
 import pytest
 from running import TFPARITY
 
@@ -67,10 +69,12 @@ class Lenient(Adapter):
         match dtype:
             case "slip":
                 return {}[dtype]
+            case "slip in the standard library":
+                return pathlib.Path(None)
             case "raise":
                 raise ValueError("no such dtype")
             case "binding":
-                return json.loads("")
+                return packaging.version.Version("")
             case "finalizer":
                 Doomed()
             case "thread":
@@ -102,6 +106,7 @@ def test_error_that_is_meant_is_a_refusal(ask, dtype):
     ("dtype", "phrase"),
     [
         ("slip", "KeyError"),
+        ("slip in the standard library", "TypeError"),
         (5, "Expected `str`"),
         ("finalizer", "from a finalizer"),
         ("thread", "ZeroDivisionError"),
@@ -110,6 +115,23 @@ def test_error_that_is_meant_is_a_refusal(ask, dtype):
 def test_accident_is_a_fault(ask, dtype, phrase):
     assert phrase in (ask("binding.dtype_size", 1, {"dtype": dtype}).fault or "")
     assert ask("binding.dtype_size", 1, {"dtype": "sound"}).fault is None
+
+
+@pytest.mark.parametrize("ending", ["os.abort()", "1 / 0"])
+def test_finalizers_run_when_the_worker_exits(tfparity, tmp_path, ending):
+    (tmp_path / "doomed.py").write_text(
+        "import os, sys\n"
+        "from tfparity.reference.tensor import Tensor\n"
+        "from tfparity.worker.reference_adapter import ReferenceAdapter\n"
+        "from tfparity.worker.server import serve\n"
+        f"Tensor.__del__ = lambda self, sys=sys, os=os: sys.is_finalizing() and {ending}\n"
+        "server = serve(ReferenceAdapter)\n"
+    )
+    options = ["--device=cpu", "--adapter", shlex.join([sys.executable, "doomed.py"])]
+
+    [case] = tfparity("run", *options, "-k", "worker_exit").not_passed
+
+    assert case["outcome"] == ("crashed" if "abort" in ending else "failed")
 
 
 def test_slip_in_the_python_packages_adapter_is_no_refusal(tfparity, tmp_path):

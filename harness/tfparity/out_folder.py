@@ -9,17 +9,29 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 DEFAULT_OUT = Path("reports/latest")
+_REPORT_FILES = ["report.json", "report.html", "junit.xml", "summary.md"]
 RESULT_FILES = {
-    "run": ["report.json", "report.html", "junit.xml", "summary.md"],
+    "run": _REPORT_FILES,
+    "merge": _REPORT_FILES,
     "bench": ["bench.json", "bench.md", "bench.html"],
 }
 
 
-def named_in(arguments: Sequence[str]) -> Path:
-    """From a command line that may be wrong in any other way."""
+def withdraw(command: str, arguments: Sequence[str]) -> Path | None:
+    """Removes the command's earlier result, however wrong its arguments are otherwise.
+
+    Returns the folder, unless the command has no result or the folder holds one of its inputs.
+    """
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--out", nargs="?")
-    return Path(parser.parse_known_args(arguments)[0].out or DEFAULT_OUT)
+    given, others = parser.parse_known_args(arguments)
+    out = Path(given.out or DEFAULT_OUT)
+    inputs = [Path(other).resolve() for other in others] if command == "merge" else []
+    is_input = any(out.resolve() in (path, path.parent) for path in inputs)
+    if command not in RESULT_FILES or is_input or (command == "merge" and not given.out):
+        return None
+    remove(RESULT_FILES[command], out)
+    return out
 
 
 def remove(names: Iterable[str], folder: Path) -> None:

@@ -105,7 +105,8 @@ class Settings:
         f"The folder for the results. Default: {DEFAULT_OUT}.", Path)
     # fmt: on
     timing: bool = False  # the workers are to be timed, so nothing may slow them down
-    files: tuple[str, ...] = ()  # what pytest is to collect, if not the installed suites
+    paths: tuple[str, ...] = ()  # what pytest is to collect, if not the installed suites
+    narrowing: tuple[str, ...] = ()  # pytest's own ways to leave cases out, such as files or -m
 
     def __post_init__(self) -> None:
         if self.binding and self.adapter:

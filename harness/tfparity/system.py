@@ -12,7 +12,7 @@ import platform
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -93,13 +93,12 @@ def loaded_files(pid: int) -> set[Path]:
     return {Path(name) for name in {line[line.index("/") :] for line in lines if "/" in line}}
 
 
-def environment_of(pid: int) -> dict[str, str]:
+def poisons_freed_memory(pid: int) -> bool:
+    """Whether a known use after free shows, given that process's environment and allocators."""
     variables = _read(Path(f"/proc/{pid}/environ")).split("\0")
-    return dict(variable.split("=", 1) for variable in variables if "=" in variable)
-
-
-def poisons_freed_memory(environment: Mapping[str, str]) -> bool:
-    """Whether a known use after free shows, in a process that starts with this environment."""
+    environment = dict(variable.split("=", 1) for variable in variables if "=" in variable)
+    allocators = [str(file) for file in loaded_files(pid) if "malloc" in file.name]
+    environment["LD_PRELOAD"] = ":".join([environment.get("LD_PRELOAD", ""), *allocators])
     command = [sys.executable, "-I", "-S", "-c", _USE_AFTER_FREE]
     return not subprocess.run(command, env=environment, capture_output=True, check=False).returncode
 

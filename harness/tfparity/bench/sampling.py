@@ -5,6 +5,8 @@ import time
 from ..client.connection import Connection
 from ..client.supervisor import Supervisor
 from ..contract.program import Program
+from ..judging.checks import Mismatch
+from ..results.case import Check
 
 _SAMPLE_SECONDS = 0.002  # short, so that some samples escape a busy neighbour
 _MAX_ROUNDS = 10_000
@@ -22,6 +24,8 @@ class Sampler:
     def sample(self) -> float:
         """The seconds of one round, by the worker's own clock."""
         seconds = self._worker.time(self._program.requests, self._program.objects, self._rounds)
+        if seconds <= 0 and self._rounds == _MAX_ROUNDS:  # fewer may be too quick for its clock
+            raise Mismatch(Check("value", "a time above 0", str(seconds), verb="worker.time"))
         return max(seconds / self._rounds, 1e-9)
 
 

@@ -37,6 +37,10 @@ def compare(result: Benchmarks, this: Settings, other: Settings) -> None:
         result.subject, result.against = map(_subject, runs)
         if not (keys := [key for key in sides[0] if key in sides[1]]):
             raise CannotRun("No workload runs on both sides.", "Give them a profile in common.")
+        is_one_binding = len({run.testbed.identity.binding for run in runs}) == 1
+        if is_one_binding and (lost := [key[0] for key in sides[1] if key not in sides[0]]):
+            remedy = "Mend it, or leave the workload out with -k."
+            raise CannotRun(f"{lost[0]} runs on the other side, but no longer on this.", remedy)
         for turn in range(result.processes):
             for profile in dict.fromkeys(profile for _, profile in keys):
                 workers = [run.testbed.targets[profile].worker for run in runs]
@@ -60,8 +64,8 @@ def _checked(
     result: Benchmarks, sides: list[Settings], arguments: list[str]
 ) -> Iterator[tuple[list[Run], list[Side]]]:
     """Runs each workload once on each side, to check its result, and keeps the workers."""
-    files = (str(suites_folder() / "bench_workloads.py"),)
-    runs = [Run(dataclasses.replace(side, timing=True, files=files)) for side in sides]
+    paths = (str(suites_folder() / "bench_workloads.py"),)
+    runs = [Run(dataclasses.replace(side, timing=True, paths=paths)) for side in sides]
     recorder = Recorder(with_pytest_benchmark=len(sides) == 1)
     with contextlib.ExitStack() as open_runs:
         for run in runs:

@@ -2,6 +2,7 @@
 
 import itertools
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,10 @@ class Mode(ABC):
         """As `op`, but gives arrays."""
         values = self.op(op, *inputs, **keywords)
         return self.read_all(values) if isinstance(values, list) else self.read(values)
+
+    @abstractmethod
+    def effect(self, op: str, /, *values: Value) -> Callable[[], object]:
+        """A function that runs an op with no outputs, with the same requests each time."""
 
     @abstractmethod
     def add_function(self, function: Function) -> None: ...
@@ -79,6 +84,9 @@ class EagerMode(Mode):
     def input(self, array: Array) -> Value:
         return self.context.handle(array)
 
+    def effect(self, op: str, /, *values: Value) -> Callable[[], object]:
+        return lambda: self.op(op, *values, outputs=0)
+
     def add_function(self, function: Function) -> None:
         self.context.add_function(function)
 
@@ -122,6 +130,10 @@ class GraphMode(Mode):
             raise Mismatch(of_no_result(error)) from None
         self._feeds[output] = tensor
         return output
+
+    def effect(self, op: str, /, *values: Value) -> Callable[[], object]:
+        name = self.graph.add(op, *values, name=f"n{next(self._numbers)}", device=self.device)
+        return lambda: self._session.run(feeds=self._feeds, targets=[name])
 
     def add_function(self, function: Function) -> None:
         self.graph.add_function(function)

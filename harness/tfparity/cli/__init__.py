@@ -12,8 +12,7 @@ from ..errors import problem_of
 
 def app() -> None:
     command = sys.argv[1] if sys.argv[1:] and "--help" not in sys.argv else ""
-    out = out_folder.named_in(sys.argv[2:])
-    out_folder.remove(out_folder.RESULT_FILES.get(command, ()), out)
+    out = out_folder.withdraw(command, sys.argv[2:])
     if isinstance(sys.stdout, io.TextIOWrapper):  # whatever the locale, printing is no error
         sys.stdout.reconfigure(errors="backslashreplace")
     from .. import system
@@ -30,14 +29,14 @@ def app() -> None:
     sys.exit(status)
 
 
-def _give_up(problem: str, command: str, out: Path) -> int:
+def _give_up(problem: str, command: str, out: Path | None) -> int:
     """Where a result is expected, one that says why it is incomplete takes its place."""
     from ..render import benchmarks, finishing, terminal
     from ..results.report import Report
 
-    if command == "run":
-        return finishing.finish(Report.empty(problem), out)
-    if command == "bench":
+    if out and command == "bench":
         benchmarks.withdraw(problem, out)
+    elif out:
+        return finishing.finish(Report.empty(problem), out)
     terminal.complain(problem)
     return 2

@@ -57,12 +57,12 @@ def _try_verbs(target: "Target") -> int:
     from rich.console import Console
 
     from ..judging.checks import shorten
-    from ..judging.tour import take_tour
+    from ..judging.tour import TOUR, take_tour
     from ..render.terminal import say, show_lines
 
     console, answered, lacking = Console(), 0, []
     for step in take_tour(target):
-        if step.is_failure:
+        if step.is_failure or (step.id == "binding.tensor" and step.outcome != "passed"):
             mistake = f"{step.id}: expected {step.expected}; got {step.observed}"
             say(console, f"\nThe first mistake: {mistake}", "bold red")
             say(console, step.calls)
@@ -72,7 +72,7 @@ def _try_verbs(target: "Target") -> int:
                 say(console, f"The last request: {shorten(sent, 1000)}", "dim")
             say(console, step.log, "dim")
             return 1
-        answered += step.outcome == "passed"
+        answered += step.outcome == "passed" and step.id in TOUR
         lacking += [("Lacks", f"{step.id}: {step.observed}")] * (step.outcome != "passed")
     show_lines(console, [("Verbs", f"{answered} answered as they should"), *lacking])
     return 0

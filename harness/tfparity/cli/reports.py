@@ -9,7 +9,7 @@ from ..errors import CannotRun
 from .options import Command
 
 Reports = Annotated[
-    list[Path] | None,
+    list[Path],
     typer.Argument(metavar="REPORT...", help="report.json files, or their folders."),
 ]
 Out = Annotated[Path, typer.Option("--out", metavar="DIR", help="The folder to write to.")]
@@ -36,14 +36,14 @@ def diff(
     return int(any(change.is_regression for change in found))
 
 
-def matrix(out: Out, reports: Reports = None) -> None:
+def matrix(reports: Reports, out: Out) -> None:
     """Write a site that scores bindings, library versions and devices side by side."""
     from ..render.files import write_all
     from ..render.matrix import site
     from ..results.loading import load_usable
     from ..results.matrix import columns
 
-    usable, problems = load_usable(reports or [])
+    usable, problems = load_usable(reports)
     table = columns(usable)
     write_all(site(table), out)
     incomplete = sum(not column.report.complete for column in table)
@@ -52,20 +52,14 @@ def matrix(out: Out, reports: Reports = None) -> None:
         raise CannotRun("\n".join(p.cause for p in problems), "The site has the other reports.")
 
 
-def merge(out: Out, reports: Reports = None) -> int:
+def merge(reports: Reports, out: Out) -> int:
     """Join the shards of a run. The reports and the exit status are those of a single run."""
     from ..render.finishing import finish
     from ..results import merging
     from ..results.loading import load_usable
-    from ..results.report import Report
 
-    try:
-        usable, problems = load_usable(reports or [])
-        merged = merging.as_one_run(usable, [problem.cause for problem in problems])
-    except CannotRun as error:
-        if any(out.resolve() in (path.resolve(), path.resolve().parent) for path in reports or []):
-            raise  # an input is there, and must not be replaced by this
-        merged = Report.empty(str(error))
+    usable, problems = load_usable(reports)
+    merged = merging.as_one_run(usable, [problem.cause for problem in problems])
     if merged.known_failures:
         merged.known_failures.repair_from(out)
     return finish(merged, out)

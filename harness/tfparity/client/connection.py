@@ -12,7 +12,7 @@ from ..contract import verbs
 from ..contract.messages import VERBS, Verb
 from ..contract.program import Program, Step
 from ..contract.values import Fault, Identity, NoResult, Refused, Reply, Request, Setup, Unsupported
-from .process import Process
+from .process import Crashed, Process
 from .remote import REMOTE_CLASSES, Remote
 
 Result = TypeVar("Result")
@@ -75,10 +75,12 @@ class Connection:
         for step in program.setup:
             self._receive(self._send(step.request))
 
-    def exit(self) -> str:
-        """End its input with every object still alive, and say how it ended."""
+    def exit(self) -> int:
+        """End its input with every object still alive, and return its exit status."""
         self.process.end_input()
-        return system.describe_exit(self.process.wait())
+        if (status := self.process.wait()) < 0:
+            raise Crashed(system.describe_exit(status))
+        return status
 
     def require(self, capability: str) -> None:
         if capability not in self.identity.capabilities:

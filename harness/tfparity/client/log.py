@@ -1,5 +1,6 @@
 """What a worker prints. Only both ends are kept, so no amount of it can fill memory or a disk."""
 
+import contextlib
 import os
 import threading
 
@@ -33,7 +34,8 @@ class Log:
     def text(self, each_end: int = _KEPT_BYTES) -> str:
         """Both ends, since a stack dump puts the cause first and a traceback puts it last."""
         self._caught_up.clear()
-        os.write(self.pipe, _CAUGHT_UP)
+        with contextlib.suppress(BlockingIOError):  # the worker has made it so, and filled it
+            os.write(self.pipe, _CAUGHT_UP)
         self._caught_up.wait(1)
         kept = bytes(self._kept)
         if len(kept) >= 2 * each_end:

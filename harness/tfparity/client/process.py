@@ -18,7 +18,6 @@ from ..contract.values import NoResult
 from .log import Log
 
 _MAX_STRAY_BYTES = 2 * 2**20  # printed between a request and its reply
-_EXIT_SECONDS = 2
 _WATCH_SECONDS = 0.1
 _END = b"\0the worker has ended\0\n"
 
@@ -31,7 +30,7 @@ class Crashed(NoResult):
         self.detail = detail
 
     def __str__(self) -> str:
-        moments = {"": "after the case had ended", "worker.ping": "just after worker.reset"}
+        moments = {"": "after its last answer", "worker.ping": "just after worker.reset"}
         when = moments.get(self.verb, f"during {self.verb}")
         return f"the worker {self.message} {when}" + (f": {self.detail}" if self.detail else "")
 
@@ -69,6 +68,7 @@ class Process:
         self._child.wait()
         system.kill_family(self._child)
         self._ended.set()
+        os.set_blocking(its_output, True)  # the worker may have changed that, as Node does
         with contextlib.suppress(OSError), os.fdopen(its_output, "wb") as output:
             output.write(_END)
 
@@ -77,6 +77,7 @@ class Process:
             if (limit := self._limit) and time.monotonic() > limit[0]:
                 self._timed_out = TimedOut(f"within {limit[1]:g} s")
                 system.kill_family(self._child)
+        os.set_blocking(its_input, True)
         while os.read(its_input, 2**16):  # so that a request that is half sent does not block
             pass
         os.close(its_input)
@@ -136,11 +137,6 @@ class Process:
         if not self.has_ended:  # or its number may be another process's by now
             system.kill_family(self._child)
         self._ended.wait()
-
-    def exit_status(self) -> int | None:
-        """Ask it to exit. None if it is slow to."""
-        self.end_input()
-        return self._child.returncode if self._ended.wait(_EXIT_SECONDS) else None
 
     def close(self) -> None:
         self.kill()

@@ -74,12 +74,10 @@ class Supervisor:
             finally:
                 connection.end_case()
 
-    def death_between_cases(self, ask_to_exit: bool = False) -> Crashed | None:
-        """A death that no request has met. With `ask_to_exit`, any exit but a clean one."""
+    def death_between_cases(self) -> Crashed | None:
+        """A death that no request has met."""
         process = self.connection and self.connection.process
-        if not process or process.end_is_known:
-            return None
-        if process.has_ended or (ask_to_exit and process.exit_status()):
+        if process and process.has_ended and not process.end_is_known:
             return Crashed(system.describe_exit(process.wait()))
         return None
 

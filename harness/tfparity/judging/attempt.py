@@ -44,10 +44,10 @@ class Attempt:
             checks.of_comparison(observed, relation, expected, self.connection.results), holds
         )
 
-    def affirm(self, holds: Any, source: str) -> None:
-        """What any other assert does. `source` is its condition, as written."""
-        check = checks.of_comparison(bool(holds), "==", True, self.connection.results)
-        self._conclude(replace(check, expected=checks.shorten(source)), holds)
+    def affirm(self, value: Any, source: str, wanted: bool) -> None:
+        """What `assert value` or `assert not value` does. `source` is the condition as written."""
+        check = checks.of_comparison(value, "==", wanted, self.connection.results)
+        self._conclude(replace(check, expected=checks.shorten(source)), bool(value) == wanted)
 
     def _conclude(self, check: Check, holds: Any) -> None:
         if not holds:

@@ -17,6 +17,7 @@ from .arrays import exactly
 from .attempt import Attempt
 from .case import run_case
 from .definition import Definition
+from .leaving import let_exit
 from .refusals import refusal
 from .repetition import STEADY, Repeater
 
@@ -141,11 +142,12 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
 
 
 def take_tour(target: Target) -> Iterator[Case]:
-    """A result for each verb that the binding claims, with the verb as its id."""
+    """A result for each verb that the binding claims, with the verb as its id; then the exit."""
     claimed = target.connect().identity.capabilities
     for verb in TOUR:
         if (capability := VERBS[verb].capability) in claimed:
             yield run_case(Definition(verb, target.profile.name, "", [capability]), target, _step)
+    yield let_exit(target)
 
 
 def _step(attempt: Attempt) -> None:

@@ -14,7 +14,7 @@ from ..errors import CannotRun
 from ..user_files import replace
 
 
-def cached(name: str, inputs: bytes, make: Callable[[Path, Path], None]) -> Path:
+def cached(name: str, inputs: bytes, make: Callable[[Path, Path], object]) -> Path:
     """`make(draft, final)` writes the file or folder `draft`, which is then renamed `final`.
 
     That way a run beside this one never sees half of it. `name` has {} for a hash of `inputs`.
@@ -55,18 +55,22 @@ def _checksum(entry: Path) -> bytes:
     return digest.digest()
 
 
+def remembered(name: str, inputs: str, compute: Callable[[], bytes]) -> bytes:
+    """For what can also be computed each time, so that the `cpu` profile needs no cache."""
+    with contextlib.suppress(CannotRun):
+        return cached(
+            name, inputs.encode(), lambda draft, _: draft.write_bytes(compute())
+        ).read_bytes()
+    return compute()
+
+
 def sha256_of(file: Path) -> str:
     """Remembered until the file is touched, since a library of 800 MB takes seconds to read."""
 
-    def compute() -> str:
+    def digest() -> bytes:
         with file.open("rb") as content:
-            return hashlib.file_digest(content, "sha256").hexdigest()
-
-    def remember(draft: Path, _: Path) -> None:
-        draft.write_text(compute())
+            return hashlib.file_digest(content, "sha256").digest()
 
     stat = file.stat()
     state = repr([file, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
-    with contextlib.suppress(CannotRun):  # the `cpu` profile needs no cache
-        return cached("sha256-{}", state.encode(), remember).read_text()
-    return compute()
+    return remembered("sha256-{}", state, digest).hex()

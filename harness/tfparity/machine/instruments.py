@@ -43,8 +43,7 @@ def check_loaded_files(loaded: dict[int, set[Path]], library: Path) -> str:
 
 
 def try_heap_poisoning(pids: list[int]) -> str:
-    environments = map(system.environment_of, pids)
-    if all(map(system.poisons_freed_memory, environments)):
+    if all(map(system.poisons_freed_memory, pids)):
         return ""
     return "A known use after free does not show; that needs glibc's own allocator."
 

@@ -57,6 +57,10 @@ class _Absent(CannotRun):
     """A profile's device is not there."""
 
 
+class Declined(_Absent):
+    """A profile's device is there, but the binding says that it cannot use it."""
+
+
 class Testbed:
     """`launch` returns at once. `inspect_library`, and then `find_targets`, fill in the rest."""
 
@@ -183,11 +187,11 @@ class Testbed:
         try:
             devices = _ask(worker, lambda connection: _devices(connection, profile))
         except Unsupported as error:
-            raise _Absent(f"The binding cannot list devices: {error}.", "Leave it out.") from None
+            raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
         except CannotStart as error:
             if isinstance(error.__cause__, Unsupported):
                 cause = f"The binding cannot use it: {error.reason}."
-                raise _Absent(cause, "Leave it out.") from None
+                raise Declined(cause, "Leave it out.") from None
             if not (plugin := profile.vendors_plugin):
                 raise _did_not_start(worker, profile, error) from None
             raise _Absent(f"{plugin} cannot be loaded: {error}", _CHECK_DEVICE) from None
@@ -203,21 +207,26 @@ class Testbed:
             raise _Absent(f"The binding does not list {wanted}.", _CHECK_DEVICE)
         return profile
 
+    def check_loaded_files(self, target: Target) -> list[int]:
+        """Returns the worker's processes that have loaded the library."""
+        loaded = instruments.tensorflow_files(target.connect(), self.library)
+        why_absent = instruments.check_loaded_files(loaded, self.library)
+        target.instruments[instruments.LOADED_FILE_CHECK] = why_absent
+        return list(loaded)
+
     def _check_worker(self, target: Target) -> None:
         connection = target.connect()
         self.identity = connection.identity
-        loaded = instruments.tensorflow_files(connection, self.library)
-        unchecked = instruments.check_loaded_files(loaded, self.library)
+        loaded = self.check_loaded_files(target)
         # With the right file and no other release named, a wrong text is for a case to find.
         said, true = self.identity.library_version, self.library_version
-        if said != true and (unchecked or release_of(said) not in (None, release_of(true))):
+        if said != true and (not loaded or release_of(said) not in (None, release_of(true))):
             raise CannotRun(
                 f"The binding loaded TensorFlow {said}, not {true} from {self.library}.",
                 "Have its adapter load the library that hello names, or pass its own to --library.",
             )
-        target.instruments[instruments.LOADED_FILE_CHECK] = unchecked
         if not self.settings.timing:
-            pids = list(loaded) or [connection.process.pid]
+            pids = loaded or [connection.process.pid]
             target.instruments[instruments.HEAP_POISONING] = instruments.try_heap_poisoning(pids)
 
 

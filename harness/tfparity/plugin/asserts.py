@@ -5,6 +5,7 @@ pytest's own rewriting tells what was compared only as text, and only when an as
 
 import ast
 import importlib.machinery
+import marshal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +13,7 @@ from types import CodeType, ModuleType
 from typing import Any, Self
 
 from ..judging.attempt import CURRENT
+from ..machine.cache import remembered
 
 _RELATIONS = {
     ast.Eq: "==",
@@ -42,16 +44,31 @@ def _calls(condition: ast.expr) -> list[ast.stmt]:
             return [call for part in parts for call in _calls(part)]
         case ast.Compare(left, [relation], [right]):
             method, arguments = "compare", [left, ast.Constant(_RELATIONS[type(relation)]), right]
+        case ast.Tuple() | ast.Constant(True):
+            raise SyntaxError(f"the assert in line {condition.lineno} cannot fail")
+        case ast.UnaryOp(ast.Not(), value):
+            method, arguments = "affirm", [value, _source(condition), ast.Constant(False)]
         case _:
-            method, arguments = "affirm", [condition, ast.Constant(ast.unparse(condition))]
+            method, arguments = "affirm", [condition, _source(condition), ast.Constant(True)]
     attempt = ast.Call(ast.Name(_ATTEMPT, ast.Load()), [], [])
     return [ast.Expr(ast.Call(ast.Attribute(attempt, method, ast.Load()), arguments, []))]
 
 
+def _source(condition: ast.expr) -> ast.expr:
+    return ast.Constant(ast.unparse(condition))
+
+
 class _Loader(importlib.machinery.SourceFileLoader):
     def get_code(self, fullname: str) -> CodeType:
-        tree = _Rewriter().visit(ast.parse(self.get_data(self.path), self.path))
-        return compile(tree, self.path, "exec", dont_inherit=True)
+        source = self.get_data(self.path)
+
+        def compiled() -> bytes:
+            tree = _Rewriter().visit(ast.parse(source, self.path))
+            return marshal.dumps(compile(tree, self.path, "exec", dont_inherit=True))
+
+        inputs = repr([self.path, source, sys.version, sys.flags, Path(__file__).read_bytes()])
+        code: CodeType = marshal.loads(remembered("cases-{}", inputs, compiled))
+        return code
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)[_ATTEMPT] = CURRENT.get

@@ -3,7 +3,7 @@
 import contextlib
 import dataclasses
 import signal
-import sys
+from pathlib import Path
 
 import pytest
 
@@ -18,6 +18,16 @@ from .front import Front
 from .reporting import run_and_report
 
 pytest_plugins = ["tfparity.cases.fixtures"]
+_ONLY_LOOKING = {
+    "-h",
+    "--help",
+    "-V",
+    "--version",
+    "--markers",
+    "--fixtures",
+    "--co",
+    "--collect-only",
+}
 _PYTESTS_OWN = {"keyword": "keyword", "processes": "numprocesses"}
 
 
@@ -30,13 +40,8 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
             group.addoption(option.flag, dest=f"tfparity_{name}", help=option.help, **how)
     config = pluginmanager.get_plugin("pytestconfig")
     assert isinstance(config, pytest.Config)
-
-    def withdraw_results_after_usage_error() -> None:
-        if isinstance(sys.exception(), pytest.UsageError):
-            out = out_folder.named_in(config.invocation_params.args)
-            out_folder.remove(out_folder.RESULT_FILES["run"], out)
-
-    config.add_cleanup(withdraw_results_after_usage_error)
+    if not _ONLY_LOOKING & {*(arguments := config.invocation_params.args)}:
+        out_folder.withdraw("run", arguments)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -60,17 +65,25 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
                 raise CannotRun(run.problem)
             return 0
         except (CannotRun, KeyboardInterrupt) as error:
-            if option.collectonly:
-                complain(problem_of(error))
-                return 2
-            out = out_folder.named_in(config.invocation_params.args)
-            return finish(Report.empty(problem_of(error)), out)
+            if not option.collectonly and (
+                out := out_folder.withdraw("run", config.invocation_params.args)
+            ):
+                return finish(Report.empty(problem_of(error)), out)
+            complain(problem_of(error))
+            return 2
 
 
 def _settings(config: pytest.Config) -> Settings:
     given = {n: vars(config.option).get(_PYTESTS_OWN.get(n, f"tfparity_{n}")) for n in OPTIONS}
     given["processes"] = None if given["processes"] is None else str(given["processes"])
-    settings = dataclasses.replace(Settings.read(given), files=tuple(config.args))
-    if settings.processes != 0 and (config.option.markexpr or config.option.deselect):
-        raise CannotRun("With -n, cases are chosen by their files, -k and --case.", "Use those.")
-    return settings
+    option = vars(config.option)
+    narrowing = [path for path in config.args if not Path(path).is_dir()]
+    for name in ("ignore", "ignore_glob", "deselect"):
+        narrowing += [f"--{name.replace('_', '-')}={value}" for value in option[name] or ()]
+    narrowing += [f"-m {option['markexpr']}"] if option["markexpr"] else []
+    narrowing += ["--lf"] if option.get("lf") else []
+    settings = Settings.read(given)
+    if settings.processes != 0 and any(map(option.get, ("xmlpath", "lf", "maxfail", "usepdb"))):
+        cause = "With -n the run is tfparity's own, which has no --junitxml, --lf, -x or --pdb."
+        raise CannotRun(cause, "Leave -n out.")
+    return dataclasses.replace(settings, paths=tuple(config.args), narrowing=tuple(narrowing))

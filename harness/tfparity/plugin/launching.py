@@ -28,7 +28,8 @@ def run_pytest(
 
     settings, suites = runs[0].settings, suites_folder()
     command = [
-        *(settings.files or [str(suites)]),
+        *(settings.paths or [str(suites)]),
+        *(word for word in settings.narrowing if word not in settings.paths),
         f"-k {settings.keyword}",  # the space keeps the expression from being an option
         f"--config-file={os.devnull}",
         f"--rootdir={suites}",

@@ -36,6 +36,8 @@ def headline(report: Report) -> str:
         parts.append(f"{len(stale)} stale in the known-failures file")
     if unlisted := report.unlisted:
         parts.append(f"{len(unlisted)} neither passed nor listed")
+    if lost := report.lost_profiles:
+        parts.append(f"{', '.join(lost)} neither run nor listed")
     if report.complete and report.nothing_passed:
         parts.append("nothing passed")
     verdict = "As expected" if known and report.verdict == "passed" else report.verdict.capitalize()
@@ -62,7 +64,8 @@ def repair_lines(report: Report) -> list[str]:
         lines.append(f"does not list {which} as {first.outcome}: {first.observed}")
     if more := sum(map(len, groups[_UNLISTED_SHOWN:])):
         lines.append(f"does not list {more} more results that are not passes")
-    command = known.repair + (" --add" if groups else "")
+    lines += [f"does not list {name}, which the binding declined" for name in report.lost_profiles]
+    command = known.repair + (" --add" if groups or report.lost_profiles else "")
     return [*(f"{known.file}: {line}" for line in lines), command] if lines else []
 
 

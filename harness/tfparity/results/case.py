@@ -56,7 +56,8 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
         message = re.sub(r"\[[\d,\s]*\]|\b\d{2,}\b|(?<=\bn)\d+", "…", self.message[:120])
         match self.met, self.kind:
             case "crash", _:
-                return f"The worker {message} {f'during {self.verb}' if self.verb else 'when idle'}"
+                when = f"during {self.verb}" if self.verb else "after its last answer"
+                return f"The worker {message} {when}"
             case "timeout", _:
                 return f"No answer to {self.verb}" if self.verb else "The worker does not exit"
             case "fault", _:

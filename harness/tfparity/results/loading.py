@@ -48,5 +48,5 @@ def load_usable(paths: list[Path]) -> tuple[list[Report], list[CannotRun]]:
         except CannotRun as error:
             problems.append(error)
     if not reports:
-        raise problems[0] if problems else CannotRun("No report was given.", _REMEDY)
+        raise problems[0]
     return reports, problems

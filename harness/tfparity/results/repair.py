@@ -54,6 +54,11 @@ def repair(path: Path, report: Report, add: bool, names: Names) -> list[str]:
                 append(new, f"Added {new.scope}")
     for new in writer.entries_for(unlisted) if add else ():
         append(new, f"Added {new.scope}")
+    for profile in report.unlisted_profiles(sound) if add else ():
+        new = Entry(
+            "*", (profile,), "", " ".join(report.left_out[profile].split()), ("unsupported",)
+        )
+        append(new, f"Added {new.scope}")
     if changes:
         _write(path, text.encode())
     return changes

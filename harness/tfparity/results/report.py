@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Literal, Self
@@ -90,6 +90,7 @@ class Report(Struct, kw_only=True):
     devices: list[Device]
     instruments: list[str] | UnsetType = UNSET  # those that proved themselves, on every worker
     left_out: dict[str, str] = {}  # what did not run, and why
+    declined: list[str] | UnsetType = UNSET  # the profiles among those that the binding cannot use
     ledger: Ledger | None = None
     known_failures: KnownFailures | None = None
     answered_verbs: list[str] | UnsetType = UNSET  # those that the binding was seen to have
@@ -128,6 +129,17 @@ class Report(Struct, kw_only=True):
         if not (self.known_failures and self.known_failures.by_outcome):
             return []
         return [c for c in self.cases if c.outcome in ("unsupported", "skipped") and not c.known]
+
+    def unlisted_profiles(self, entries: Iterable[Entry]) -> list[str]:
+        """Those that the binding declined, and that no entry lists as unsupported altogether."""
+        whole = [e for e in entries if e.pattern == "*" and "unsupported" in e.outcomes]
+        declined, version = self.declined or [], self.library_version
+        return [name for name in declined if not any(e.applies_to(name, version) for e in whole)]
+
+    @property
+    def lost_profiles(self) -> list[str]:
+        known = self.known_failures
+        return self.unlisted_profiles(listed.entry for listed in known.entries) if known else []
 
     def lacks(self, entry: Entry) -> bool:
         """Whether the binding lacks the entry's capability or verb altogether, as far as seen."""
@@ -175,7 +187,8 @@ class Report(Struct, kw_only=True):
     def exit_status(self) -> int:
         if not self.complete:
             return 2
-        return int(any([self.new_failures, self.unlisted, self.nothing_passed, self.stale_entries]))
+        is_news = self.new_failures or self.unlisted or self.lost_profiles or self.stale_entries
+        return int(bool(is_news) or self.nothing_passed)
 
     @property
     def verdict(self) -> str:

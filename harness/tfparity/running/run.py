@@ -10,7 +10,6 @@ import shlex
 import signal
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
-from pathlib import Path
 from typing import Self
 
 from .. import system
@@ -18,15 +17,16 @@ from ..errors import CannotRun, problem_of
 from ..judging.case import Body, conclude, run_case
 from ..judging.definition import Definition
 from ..judging.expectations import library_fault
+from ..judging.leaving import let_exit
 from ..judging.tables import upstream_tests
-from ..machine.testbed import Target, Testbed
+from ..machine.instruments import LOADED_FILE_CHECK
+from ..machine.testbed import Declined, Target, Testbed
 from ..results.case import Case, Check
 from ..results.known_failures import Entry, read_entries
 from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Report
 from ..settings import Settings
 from . import selection
 
-_EXIT_CASE = "worker_exit::with_live_objects"
 _TIMEOUTS_IN_A_ROW, _TIMEOUTS_IN_ALL = 10, 50
 _RERUN_OPTIONS = ["library", "binding", "adapter", "plugin", "expectations", "timeout"]
 
@@ -46,7 +46,8 @@ class Run:
         self._sha256: Future[str] | None = None
         self._answered: set[str] = set()
         self._latest: dict[Target, tuple[Case, Definition]] = {}
-        self._controls: dict[tuple[Path | None, str], Target] = {}
+        self._has_passed: set[Target] = set()
+        self._controls: dict[str, Target] = {}
         self._timeouts = self._timeouts_in_a_row = 0
 
     def __enter__(self) -> Self:
@@ -95,11 +96,15 @@ class Run:
         ]
         report.left_out = {name: why.cause for name, why in sorted(testbed.left_out.items())}
         report.left_out |= left_out
+        report.declined = [
+            name for name, why in testbed.left_out.items() if isinstance(why, Declined)
+        ]
         report.ledger = Ledger(len(upstream_tests()), len(upstream_tests("ported")))
-        report.selection = shlex.join(settings.arguments("keyword", "cases"))
+        report.selection = shlex.join(
+            [*settings.narrowing, *settings.arguments("keyword", "cases")]
+        )
         if file := settings.known_failures:
-            is_whole = all(Path(name).is_dir() for name in settings.files)
-            listed = [suite.listed(entry, is_whole) for entry in self._entries]
+            listed = [suite.listed(entry) for entry in self._entries]
             report.known_failures = KnownFailures(str(file), listed, "", str(file.resolve()), True)
             report.known_failures.repair_from(settings.out)
 
@@ -110,7 +115,7 @@ class Run:
         connection = target.worker.connection
         assert connection
         self._answered |= connection.answered_verbs
-        if _is_misfit(case) and not self._fits_elsewhere(definition, body):
+        if _is_misfit(case) and self._is_own_mistake(definition, body):
             where = f" ({case.source})" if case.source else ""
             self.give_up(
                 f"The case {case.id} went wrong by itself{where}: {case.observed}\n"
@@ -118,6 +123,10 @@ class Run:
             )
             case.conclude(Check("case", "", f"the case went wrong: {case.observed}", "absence"))
         self.report.cases.append(self._annotate(case))
+        if case.outcome == "passed" and target not in self._has_passed:
+            self._has_passed.add(target)  # by now, even a lazy binding has loaded its library
+            if target.instruments[LOADED_FILE_CHECK] and not connection.process.end_is_known:
+                self.testbed.check_loaded_files(target)
         if connection.program.steps:
             self._latest[target] = case, definition
             self._count_timeout(case)
@@ -134,41 +143,35 @@ class Run:
             case.rerun = shlex.join(["tfparity", "run", *words])
         return case
 
-    def _charge_late_death(self, target: Target, ask_to_exit: bool = False) -> None:
+    def _charge_late_death(self, target: Target) -> None:
         """A worker that dies between cases does so from what the earlier one left behind."""
-        if death := target.worker.death_between_cases(ask_to_exit):
+        if death := target.worker.death_between_cases():
             if target not in self._latest:
-                raise CannotRun(f"Before its first case, the worker {death.message}.", _SEE_LOG)
+                remedy = "Run the adapter's command by itself to see why."
+                raise CannotRun(f"Before its first case, the worker {death.message}.", remedy)
             case, definition = self._latest[target]
             conclude(case, definition, target, death)
             self._annotate(case)
 
-    def _fits_elsewhere(self, definition: Definition, body: Body) -> bool:
-        """Whether the case's code gets through on the reference binding, with either library.
+    def _is_own_mistake(self, definition: Definition, body: Body) -> bool:
+        """Whether the case's code also goes wrong with the reference binding on the wheel.
 
-        If so, it was this run's answers that did not fit. If not, the case itself is at fault.
+        If not, or if there is no wheel to tell, it was this run's answers that did not fit.
         """
-        for library in dict.fromkeys([self.settings.library, None]):
-            with contextlib.suppress(CannotRun):
-                control = self._control(library, definition.profile)
-                if not _is_misfit(run_case(definition, control, body)):
-                    return True
-        return False
-
-    def _control(self, library: Path | None, profile: str) -> Target:
-        if (library, profile) not in self._controls:
-            settings = dataclasses.replace(
-                self.settings, library=library, binding=None, adapter=None, devices=(profile,)
-            )
-            testbed = self._open.enter_context(Testbed(settings))
-            testbed.launch()
-            testbed.inspect_library()
-            testbed.find_targets()
-            self._controls[library, profile] = testbed.targets[profile]
-        return self._controls[library, profile]
+        if (name := definition.profile) not in self._controls:
+            try:
+                control = Testbed(Settings(devices=(name,), plugin=self.settings.plugin))
+                self._open.enter_context(control).launch()
+                control.inspect_library()
+                control.find_targets()
+            except CannotRun:
+                return False
+            self._controls[name] = control.targets[name]
+        return _is_misfit(run_case(definition, self._controls[name], body))
 
     def _count_timeout(self, case: Case) -> None:
-        if case.outcome == "timeout" and not case.known:
+        listed = (e for e in self._entries if e.is_about(case, self.testbed.library_version))
+        if case.outcome == "timeout" and not any(listed):
             self._timeouts += 1
             self._timeouts_in_a_row += 1
         elif case.outcome != "unsupported":
@@ -180,15 +183,18 @@ class Run:
             )
 
     def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> bool:
+        try:
+            if error:
+                raise error
+            if self.planned is None or len(self.report.cases) < len(self.planned):
+                total = len(self.planned) if self.planned else "its"
+                self.give_up(f"The run stopped after {len(self.report.cases)} of {total} cases.")
+            self._let_workers_exit()
+            if self.report.library and self._sha256:
+                self.report.library.sha256 = self._sha256.result()
+        except (Exception, KeyboardInterrupt) as cause:
+            self.give_up(problem_of(cause))
         with system.on_stop_signals(signal.SIG_IGN), self._open:
-            try:
-                if error:
-                    raise error
-                self._let_workers_exit()
-                if self.report.library and self._sha256:
-                    self.report.library.sha256 = self._sha256.result()
-            except (Exception, KeyboardInterrupt) as cause:
-                self.give_up(problem_of(cause))
             self._finish_report()
         return True
 
@@ -197,18 +203,16 @@ class Run:
         self._open.close()
 
     def _let_workers_exit(self) -> None:
-        targets = [] if self.problem else list(self._latest)
-        for target in targets:
-            # One that is known not to exit cleanly would have whichever case came last blamed.
-            about_exit = (e for e in self._entries if not e.is_lack)
-            where = _EXIT_CASE, target.profile.name, target.library_version
-            self._charge_late_death(target, not any(e.covers(*where) for e in about_exit))
+        for target in [] if self.problem else self._latest:
+            self._charge_late_death(target)
+            connection = target.worker.connection
+            is_running = connection and not connection.process.end_is_known
+            if is_running and (leaving := let_exit(target)).is_failure:
+                others = [case for case in self.report.cases if case.key != leaving.key]
+                self.report.cases = [*others, self._annotate(leaving)]
 
     def _finish_report(self) -> None:
         report = self.report
-        if self.planned is None or len(report.cases) < len(self.planned):
-            total = len(self.planned) if self.planned else "its"
-            self.give_up(f"The run stopped after {len(report.cases)} of {total} cases.")
         if report.library:
             tried = [t.instruments for t in self.testbed.targets.values()]
             absent = {name: why for each in tried for name, why in each.items() if why}
@@ -218,9 +222,6 @@ class Run:
         report.complete, report.problem = not self.problem, self.problem
         report.duration = round(time.monotonic() - self._start, 2)
         report.sort()
-
-
-_SEE_LOG = "Run the adapter's command by itself to see why."
 
 
 def _is_misfit(case: Case) -> bool:

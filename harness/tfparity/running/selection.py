@@ -43,8 +43,7 @@ class Suite:
         counts = Counter(case.capabilities[-1] for case in cases)
         return {capability: counts[capability] for capability in CAPABILITIES if counts[capability]}
 
-    def listed(self, entry: Entry, is_whole: bool) -> Listed:
-        """`is_whole`: pytest was not given particular files, so this suite has every case."""
+    def listed(self, entry: Entry) -> Listed:
         testbed, settings = self._testbed, self._testbed.settings
         cases = [case for id_ in matching(entry.pattern, self._by_id) for case in self._by_id[id_]]
         covered = sum(
@@ -56,6 +55,7 @@ class Suite:
         meant = entry.devices or (PROFILE_NAMES if settings.devices or settings.plugin else [])
         is_by_device = any(case.uses_device for case in cases) and not entry.is_lack
         untried = [name for name in meant if name not in testbed.targets and is_by_device]
+        is_whole = not settings.narrowing
         is_certain = is_whole or "*" not in entry.pattern
         return Listed(entry, bool(cases) or not is_whole, covered if is_certain else None, untried)
 

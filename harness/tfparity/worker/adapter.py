@@ -21,6 +21,7 @@ class Adapter:
     binding_version: str
     library_version: str
     capabilities: Iterable[str]
+    binding_package = ""  # a built-in exception that has not passed through it is a fault
 
     def __init__(self, setup: Setup) -> None:
         """Load the library, and the plugin if there is one."""

@@ -1,15 +1,17 @@
 """Carrying out requests on a table of Python objects."""
 
 import dis
+import sys
 import traceback
 from typing import Any
 
-from ..contract.messages import VERBS
+from ..contract.messages import VERBS, Verb
 from ..contract.values import Error, Refused, Reply, Request, Unsupported
 from .adapter import Adapter
 
 # What Python raises for a slip in the code.
 _SLIPS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError)
+_USED_BY_ANY_CODE = {*sys.stdlib_module_names, "numpy"}
 
 
 class Dispatcher:
@@ -58,17 +60,19 @@ class Dispatcher:
         return None if self._is_own_slip(error) else self._adapter.refusal(error)
 
     def _is_own_slip(self, error: Exception) -> bool:
-        """Whether it arose in the server's code, or by accident in the adapter's."""
-        origin = error.__traceback__
-        while origin and origin.tb_next:
-            origin = origin.tb_next
-        assert origin
-        frame = origin.tb_frame
-        module = frame.f_globals.get("__name__", "")
-        if module == __name__ or module.startswith("tfparity.contract."):
-            is_from_c = frame.f_code.co_name == "invoke"  # the verb is a C function of the binding
-            return not is_from_c or isinstance(error, TypeError)
-        is_adapters = any(module == base.__module__ for base in self._adapter.__mro__)
-        on_purpose = dis.opname[frame.f_code.co_code[origin.tb_lasti]] == "RAISE_VARARGS"
-        is_builtin = type(error).__module__ == "builtins"
-        return is_adapters and is_builtin and isinstance(error, _SLIPS) and not on_purpose
+        """Whether Python raised it for a mistake in the server's or the adapter's own code."""
+        frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+        modules = [frame.f_globals.get("__name__", "") for frame in frames]
+        if not any(frame.f_code is Verb.invoke.__code__ for frame in frames):
+            return True  # the request or the result does not fit the verb
+        if type(error).__module__ != "builtins":
+            return False
+        if package := self._adapter.binding_package:
+            return package not in {module.partition(".")[0] for module in modules}
+        while len(modules) > 1 and modules[-1].partition(".")[0] in _USED_BY_ANY_CODE:
+            del modules[-1], frames[-1]
+        is_adapters = modules[-1] in {base.__module__ for base in self._adapter.__mro__}
+        last = frames[-1]
+        on_purpose = dis.opname[last.f_code.co_code[last.f_lasti]] in ("RAISE_VARARGS", "RERAISE")
+        is_miscalled = last.f_code is Verb.invoke.__code__ and isinstance(error, TypeError)
+        return is_miscalled or (is_adapters and isinstance(error, _SLIPS) and not on_purpose)

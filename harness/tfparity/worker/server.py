@@ -4,8 +4,6 @@ import gc
 import os
 import sys
 import threading
-import traceback
-from typing import Any
 
 import msgspec
 
@@ -13,6 +11,7 @@ from .. import system
 from ..contract.messages import REPLY_MARK
 from ..contract.values import PROTOCOL, Identity, Reply, Request, Setup
 from ..contract.verbs import BINDING
+from . import stray_errors
 from .adapter import Adapter
 from .dispatch import Dispatcher
 from .timing import time_script
@@ -26,19 +25,13 @@ class Server:
     def __init__(self, adapter_class: type[Adapter]) -> None:
         self._adapter_class = adapter_class
         self._dispatcher = Dispatcher([self], adapter_class)
-        # Python can only print an exception from a callback, a finalizer or another thread.
-        self.stray_errors: list[str] = []
-        sys.unraisablehook = threading.excepthook = self._keep_stray_error
-
-    def _keep_stray_error(self, raised: Any) -> None:
-        traceback.print_exception(raised.exc_type, raised.exc_value, raised.exc_traceback)
-        self.stray_errors.append(f"{raised.exc_type.__name__}: {raised.exc_value}")
+        stray_errors.keep()
 
     def answer(self, request: Request) -> Reply:
         reply = self._dispatcher.answer(request)
-        if self.stray_errors and request.verb != "worker.ping":  # whose answer is not looked at
-            first, self.stray_errors = self.stray_errors[0], []
-            return Reply(request.id, fault=f"a callback, finalizer or thread raised {first}")
+        # The answer to a ping is not looked at.
+        if request.verb != "worker.ping" and (errors := stray_errors.take()):
+            return Reply(request.id, fault=f"a callback, finalizer or thread raised {errors[0]}")
         return reply
 
     def hello(self, setup: Setup) -> Identity:
@@ -115,6 +108,6 @@ def serve(adapter_class: type[Adapter]) -> Server:
             reply = Reply(0, fault=f"that line is not a request: {error}")
         replies.write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")
         replies.flush()
-    if server.stray_errors:
-        sys.exit(server.stray_errors[0])
+    stray_errors.exit_on_any()
+    gc.unfreeze()  # or the objects that are still alive would never be finalized
     return server

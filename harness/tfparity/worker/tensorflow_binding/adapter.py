@@ -6,7 +6,6 @@ import os
 if os.environ.get("TFPARITY_PLUGIN"):
     os.environ["TF_PLUGGABLE_DEVICE_LIBRARY_PATH"] = os.environ["TFPARITY_PLUGIN"]
 
-import traceback
 from collections.abc import Sequence
 
 import tensorflow as tf
@@ -19,11 +18,11 @@ from .eager import Context, Tensor, constant
 from .graph import Graph, Session
 
 # How the package says no before the library is asked.
-_PYTHON_ERRORS = (TypeError, ValueError, KeyError, IndexError, OSError, RuntimeError)
+_PYTHON_ERRORS = (TypeError, ValueError, KeyError, IndexError, OSError, RuntimeError, DecodeError)
 
 
 class TensorFlowAdapter(Adapter):
-    binding_name = "tensorflow"
+    binding_name = binding_package = "tensorflow"
     binding_version = library_version = tf.__version__
     capabilities = tuple(c for c in CAPABILITIES if c not in ("borrow", "functions", "c-api"))
     tensor = staticmethod(constant)
@@ -45,10 +44,7 @@ class TensorFlowAdapter(Adapter):
     def refusal(error: Exception) -> Refused | None:
         if isinstance(error, tf.errors.OpError):
             return Refused(error.message, error.error_code)
-        frames = traceback.walk_tb(error.__traceback__)
-        packages = {frame.f_globals.get("__name__", "").partition(".")[0] for frame, _ in frames}
-        says_no = isinstance(error, _PYTHON_ERRORS) and "tensorflow" in packages
-        return Refused(str(error)) if says_no or isinstance(error, DecodeError) else None
+        return Refused(str(error)) if isinstance(error, _PYTHON_ERRORS) else None
 
     def reset(self) -> None:
         tf.experimental.async_clear_error()
