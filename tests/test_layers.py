@@ -17,8 +17,19 @@ MAY_IMPORT = {
     "cases": {"client", "contract", "machine"},
     "plugin": {"cases", "client", "contract", "machine", "render", "results"},
     "bench": {"cases", "client", "contract", "machine", "plugin", "results"},
+    "monitor": {"machine", "results"},
     "audit": {"machine", "render", "results"},
-    "cli": {"audit", "bench", "cases", "contract", "machine", "plugin", "render", "results"},
+    "cli": {
+        "audit",
+        "bench",
+        "cases",
+        "contract",
+        "machine",
+        "monitor",
+        "plugin",
+        "render",
+        "results",
+    },
 }
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
+from ..results.findings import Severity
 from .declarations import (
     Enum,
     Float,
@@ -16,7 +17,6 @@ from .declarations import (
     Void,
     Word,
 )
-from .findings import Severity
 
 # Declared const, yet its comment in the header tells the caller to free it.
 _CALLER_FREES = {"TF_GraphDebugString"}

@@ -2,13 +2,11 @@
 
 import os
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct
 
+from ..results.findings import Finding, Severity, count_new
 from .declarations import Source
-
-Severity = Literal["error", "warning"]
 
 KINDS = {
     "missing-symbol": "A binding uses a function that the library does not export.",
@@ -26,22 +24,22 @@ KINDS = {
 }
 
 
-class Finding(Struct, kw_only=True):
-    symbol: str
-    severity: Severity
-    kind: str
-    message: str
+class SourceFinding(Finding, kw_only=True):
     file: str
     line: int | None
     binding: str = ""  # the two declarations, where there are any
     header: str = ""
     header_file: str = ""
     header_line: int | None = None
-    known: str = ""  # the reason in the known-failures file
 
     @property
-    def id(self) -> str:
-        return f"{self.kind}::{self.symbol}"
+    def place(self) -> str:
+        return place_in(self.file, self.line)
+
+    @property
+    def evidence(self) -> list[tuple[str, str]]:
+        sides = (("binding", self.binding), ("header", self.header))
+        return [(side, text) for side, text in sides if text]
 
 
 class Unresolved(Struct, frozen=True):
@@ -67,13 +65,13 @@ class Audit(Struct, kw_only=True):
     headers: str
     paths: list[str]  # none: the library itself was audited
     checked: int = 0
-    findings: list[Finding] = []
+    findings: list[SourceFinding] = []
     unresolved: list[Unresolved] = []
     coverage: list[Coverage] = []
     stale: list[str] = []
 
     def count(self, severity: Severity) -> int:
-        return sum(found.severity == severity and not found.known for found in self.findings)
+        return count_new(self.findings, severity)
 
     @property
     def exit_status(self) -> int:
@@ -91,7 +89,7 @@ class Audit(Struct, kw_only=True):
         """The finding is placed in the binding if that has a part in it, else in the header."""
         place = binding or header
         assert place
-        found = Finding(
+        found = SourceFinding(
             symbol=symbol,
             severity=severity,
             kind=kind,
@@ -115,3 +113,7 @@ def shown(path: Path) -> str:
     """Relative where it is under the working folder, so that a report can be published."""
     relative = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return os.fsencode(relative.as_posix()).decode(errors="backslashreplace")
+
+
+def place_in(file: str, line: int | None) -> str:
+    return f"{file}:{line}" if line else file

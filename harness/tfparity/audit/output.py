@@ -9,21 +9,19 @@ import msgspec
 from rich.console import Console
 
 from .. import __version__
+from ..render.findings import show_findings, show_stale
 from ..render.terminal import say, show_lines
 from ..render.text import grouped
-from .findings import KINDS, Audit, Finding
+from .findings import KINDS, Audit, SourceFinding, place_in
 
 
 def show(audit: Audit, console: Console) -> None:
-    for found in sorted(audit.findings, key=lambda found: (found.severity, found.kind)):
-        if not found.known:
-            _show_finding(found, console)
+    show_findings(audit.findings, console)
     for why, left in grouped(audit.unresolved, lambda left: left.message).items():
         say(console, f"Not checked: {why}", "cyan")
         for one in left:
-            say(console, f"  {one.symbol}  {_place(one.file, one.line)}", "dim")
-    for entry in audit.stale:
-        say(console, f"Stale: {entry} matches no finding. Remove the entry.", "red")
+            say(console, f"  {one.symbol}  {place_in(one.file, one.line)}", "dim")
+    show_stale(audit.stale, console)
     if audit.unresolved or audit.stale:
         console.print()
     show_lines(console, _about(audit))
@@ -33,16 +31,6 @@ def show(audit: Audit, console: Console) -> None:
     summary = ", ".join(f"{name}: {n}" for name, n in counts.items() if n or name == "errors")
     style = "bold red" if audit.exit_status else "bold green"
     say(console, f"Declarations: {audit.checked}, {summary}", style)
-
-
-def _show_finding(found: Finding, console: Console) -> None:
-    style = "bold red" if found.severity == "error" else "yellow"
-    say(console, f"{found.severity} {found.id}  {_place(found.file, found.line)}", style)
-    say(console, f"  {found.message}")
-    for side, text in (("binding", found.binding), ("header", found.header)):
-        if text:
-            say(console, f"  {side:8}{text}", "dim")
-    console.print()
 
 
 def _about(audit: Audit) -> list[tuple[str, str]]:
@@ -59,10 +47,6 @@ def _about(audit: Audit) -> list[tuple[str, str]]:
             if h.covered
         ]
     return lines
-
-
-def _place(file: str, line: int | None) -> str:
-    return f"{file}:{line}" if line else file
 
 
 def as_json(audit: Audit) -> str:
@@ -86,10 +70,8 @@ def as_sarif(audit: Audit) -> str:
     return json.dumps({"version": "2.1.0", "runs": [run]}, indent=2)
 
 
-def _result(found: Finding) -> dict[str, Any]:
-    sides = [
-        f"{s}: {text}" for s, text in (("binding", found.binding), ("header", found.header)) if text
-    ]
+def _result(found: SourceFinding) -> dict[str, Any]:
+    sides = [f"{side}: {text}" for side, text in found.evidence]
     return {
         "ruleId": found.kind,
         "level": found.severity,

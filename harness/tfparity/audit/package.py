@@ -4,11 +4,12 @@ import importlib.metadata
 import re
 from pathlib import Path
 
+from ..results.findings import Severity
 from .binaries import Binary, format_of, read_binary
 from .bindings import Exports
 from .compiler import compile_headers, first_error, quoted_includes
 from .declarations import Source
-from .findings import Audit, Severity
+from .findings import Audit
 from .headers import Headers
 
 _FORMAT_BY_SUFFIX = {".so": "ELF", ".dylib": "Mach-O", ".dll": "PE"}

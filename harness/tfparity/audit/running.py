@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ..errors import CannotRun
 from ..machine.library import HOW_TO_GET_ONE, find_headers, find_library
+from ..results.findings import accept
 from ..results.known_failures import Entry, read_entries
-from ..versions import in_range
 from . import csharp, package
 from .binaries import Binary, format_of, read_binary, with_dependencies
 from .bindings import Exports, check_declarations, check_imports
@@ -132,8 +132,4 @@ def _accept(entries: list[Entry], audit: Audit) -> None:
         if entry.library and not audit.version:
             cause = f"The entry {entry.scope} has a range, but the library's version is not known."
             raise CannotRun(cause, "Drop the range, or audit the library in its package.")
-        covered = [found for found in audit.findings if entry.covers(found.id, "", audit.version)]
-        for found in covered:
-            found.known = found.known or entry.reason
-        if not covered and (not entry.library or in_range(audit.version, entry.library)):
-            audit.stale.append(entry.scope)
+    audit.stale = accept(entries, audit.findings, "", audit.version)

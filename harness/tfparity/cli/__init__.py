@@ -14,12 +14,14 @@ from .bench import bench, history
 from .doctor import doctor
 from .run import run
 from .schema import schema
+from .watch import watch
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 # These turn unknown options down themselves, so that they can replace an earlier result first.
 _LENIENT = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=_LENIENT)(run)
 app.command(context_settings=_LENIENT)(bench)
+app.command(context_settings=_LENIENT | {"allow_interspersed_args": False})(watch)
 command: Callable[..., None]
 for command in (
     audit,
