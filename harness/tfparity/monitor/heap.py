@@ -29,7 +29,7 @@ class Region(NamedTuple):
 
 class Memory:
     def __init__(self, pid: int) -> None:
-        self.regions = list(_regions(pid))
+        self.regions = _joined(_regions(pid))
         if not self.regions or sum(r.stop - r.start for r in self.regions) > _MAX_BYTES:
             raise OSError("it is too large" if self.regions else "it is gone")
         self._file = Path(f"/proc/{pid}/mem").open("rb", buffering=0)  # noqa: SIM115
@@ -107,6 +107,16 @@ def _regions(pid: int) -> Iterator[Region]:
         elif region and first in ("Rss:", "Swap:") and int(second):
             yield region
             region = None
+
+
+def _joined(regions: Iterator[Region]) -> list[Region]:
+    """The heap of a child of fork is in two mappings, once it has grown."""
+    joined: list[Region] = []
+    for region in regions:
+        if joined and joined[-1].name == region.name == "[heap]":
+            region = region._replace(start=joined.pop().start)
+        joined.append(region)
+    return joined
 
 
 def _walk(words: memoryview) -> Words | None:

@@ -8,8 +8,8 @@ from .layout import Object
 from .process import Process
 from .table import KINDS, STRING
 
-# One object may be a global that is never freed. A second from the same place is a pattern.
-REPEATED = 2
+# An object or two may be meant to last as long as the program. A third from one place is a loop.
+REPEATED = 3
 
 
 def live_by_stack(process: Process) -> dict[int, int]:

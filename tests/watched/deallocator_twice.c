@@ -1,0 +1,34 @@
+#include "common.h"
+
+static void release(void *data, size_t length, void *argument) { free(data); }
+
+static void release_last(void *data, size_t length, void *users) {
+  if (!--*(int *)users) free(data);
+}
+
+/* Two tensors may share memory if their deallocator counts. */
+static void shared(size_t size) {
+  int users = 2;
+  void *data = aligned_alloc(64, size);
+  TF_Tensor *tensors[2];
+  for (int i = 0; i < 2; i++)
+    tensors[i] = TF_NewTensor(TF_FLOAT, NULL, 0, data, size, faulty ? release : release_last, &users);
+  for (int i = 0; i < 2; i++) TF_DeleteTensor(tensors[i]);
+}
+
+static void small(void) { shared(64); }
+static void large(void) { shared(1 << 20); }
+
+static void freed_by_hand_too(void) {
+  for (int round = 0; round < 3; round++) {
+    void *data = malloc(sizeof(float));
+    TF_DeleteTensor(TF_NewTensor(TF_FLOAT, NULL, 0, data, sizeof(float), release, NULL));
+    if (faulty) release(data, sizeof(float), NULL), _exit(0);
+  }
+}
+
+int main(void) {
+  apart(small);
+  apart(large);
+  apart(freed_by_hand_too);
+}
