@@ -47,7 +47,8 @@ static int from_depth(int depth, int (*workload)(void)) {
 
 int main(int count, char **arguments) {
   const char *name = arguments[1];
-  int (*workload)(void) = !strcmp(name, "use") ? use : !strcmp(name, "mixed") ? mixed : make_and_delete;
+  int (*workload)(void) =
+      !strcmp(name, "use") ? use : !strcmp(name, "mixed") ? mixed : make_and_delete;
   status = TF_NewStatus();
   tensor = TF_AllocateTensor(TF_FLOAT, NULL, 0, sizeof(float));
   long wanted = atol(arguments[2]), calls = 0, resident[10];

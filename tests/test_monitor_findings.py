@@ -27,7 +27,7 @@ SYMBOLS = {
     "short-buffer": "TF_NewTensor TF_AllocateTensor",
     "deallocator-twice": "TF_NewTensor TF_NewTensor TF_NewTensor",
     "leak": """
-        TF_AllocateTensor TF_StringCopy TF_NewSession TFE_NewContext
+        TF_AllocateTensor TF_StringCopy TF_TString_Copy TF_NewSession TFE_NewContext
         TFE_TensorHandleCopySharingTensor""",
 }
 

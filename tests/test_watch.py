@@ -70,7 +70,7 @@ def test_children_in_the_background_or_without_the_monitor_are_not_lost(tfparity
         (["--", "true"], "No call of the C API was seen"),
         ([], "no command"),
         (["--", "no-such-command"], "cannot be started"),
-        (["--devise", "x", "--", "true"], "no option --devise"),
+        (["--devise", "x", "--out", ".", "--", "true"], "no option --devise"),
         (["--device", "gpu", "--", "true"], "no device 'gpu'"),
         (["--pause", "nan", "--", "true"], "--pause cannot be"),
     ],

@@ -12,6 +12,7 @@ from running import ROOT, compile_library
 from tfparity.machine.library import find_headers
 from tfparity.machine.prefix import prefix_environment
 from tfparity.monitor import Recording
+from tfparity.monitor.system import adopting_orphans
 from tfparity.monitor.table import functions
 
 FAULTY = {"FAULTY": "1"}
@@ -44,7 +45,7 @@ def environment_for(library, recording):
 
 def record(library, *command, env=(), find_leaks=False):
     """The command's exit status, its findings and the finished recording."""
-    with Recording(library, find_leaks) as recording:
+    with adopting_orphans(), Recording(library, find_leaks) as recording:
         environment = environment_for(library, recording) | dict(env)
         status = subprocess.run(command, env=environment, timeout=120).returncode
         findings = recording.finish()

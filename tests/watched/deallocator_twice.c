@@ -11,8 +11,9 @@ static void shared(size_t size) {
   int users = 2;
   void *data = aligned_alloc(64, size);
   TF_Tensor *tensors[2];
+  __auto_type deallocator = faulty ? release : release_last;
   for (int i = 0; i < 2; i++)
-    tensors[i] = TF_NewTensor(TF_FLOAT, NULL, 0, data, size, faulty ? release : release_last, &users);
+    tensors[i] = TF_NewTensor(TF_FLOAT, NULL, 0, data, size, deallocator, &users);
   for (int i = 0; i < 2; i++) TF_DeleteTensor(tensors[i]);
 }
 

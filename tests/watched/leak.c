@@ -33,6 +33,20 @@ static void strings(void) {
   }
 }
 
+/* One that grows may move. */
+static void inline_strings(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    static TF_TString text __attribute__((aligned(64)));
+    static char letters[10000];
+    TF_TString_Init(&text);
+    TF_TString_Copy(&text, letters, 100);
+    TF_Tensor *tensor = TF_NewTensor(TF_STRING, NULL, 0, &text, sizeof text, keep, NULL);
+    TFE_DeleteTensorHandle(TFE_NewTensorHandle(tensor, status));
+    TF_DeleteTensor(tensor);
+    if (!faulty) TF_TString_AppendN(&text, letters, sizeof letters), TF_TString_Dealloc(&text);
+  }
+}
+
 /* A session and its graph point to each other. */
 static void sessions(void) {
   for (int round = 0; round < ROUNDS; round++) {
@@ -60,7 +74,10 @@ int main(void) {
   pthread_create(&other, NULL, tensors, NULL);
   pthread_join(other, NULL);
   strings();
+  inline_strings();
   apart(sessions);
   contexts();
   references();
+  TF_Status **until_the_end = malloc(ROUNDS * sizeof *until_the_end);
+  for (int round = 0; round < ROUNDS; round++) until_the_end[round] = TF_NewStatus();
 }

@@ -21,7 +21,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 _LENIENT = {"allow_extra_args": True, "ignore_unknown_options": True}
 app.command(context_settings=_LENIENT)(run)
 app.command(context_settings=_LENIENT)(bench)
-app.command(context_settings=_LENIENT | {"allow_interspersed_args": False})(watch)
+app.command(context_settings=_LENIENT)(watch)
 command: Callable[..., None]
 for command in (
     audit,

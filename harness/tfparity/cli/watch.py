@@ -118,8 +118,8 @@ def _watch(
         run_watched(result, command, recording, environment | recording.environment(plugin))
 
     version = next((process.version for process in result.processes if process.version), "")
-    stale = accept(entries, result.findings, device, version) if version else []
-    result.stale = stale if result.complete and not result.status else []
+    stale = accept(entries, result.findings, device, version)
+    result.stale = stale if result.complete and result.calls and not result.status else []
     if result.complete and not result.calls:
         result.problems.append(_NO_CALL)
     if given and library:

@@ -18,6 +18,7 @@ _BEFORE = {
     "fails": "use(&call, {1}, {2});",
     "sets": "use(&call, {1}, {2});",
     "reads": "use(&call, {1}, {2}); read_status({0});",
+    "feeds": "use(&call, {1}, {2}); find_strings({0});",
     "ends": "end(&call, {1}, {2});",
     "drops": "drop({1});",
     "names": "name_op({0});",
@@ -100,7 +101,7 @@ def _statements(function: Function, forms: dict[str, str]) -> Iterator[str]:
             loop = (
                 f"if (!call.failed && {clause.target}) for (int i = 0; i < ({clause.count}); i++)"
             )
-            yield f"  {loop} {_statement(form, clause, f'({clause.target})[i]')}"
+            yield f"  {loop} {{ {_statement(form, clause, f'({clause.target})[i]')} }}"
         else:
             yield f"  {_statement(form, clause, clause.target)}"
 

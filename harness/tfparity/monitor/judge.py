@@ -81,9 +81,10 @@ class Judge:
         width = _TSTRING_BYTES if sizing.dtype == _TF_STRING else sizing.width
         if sizing.room >= width:
             return None
+        needed = f"{sizing.elements * width:,}" if sizing.elements < 2**63 else "more than 2**63"
         message = (
             f"{self.process.function(sizing.stack)} was given {sizing.length:,} bytes for a "
-            f"TF_Tensor that needs {sizing.elements * width:,}, at {width} an element."
+            f"TF_Tensor that needs {needed}, at {width} an element."
         )
         events = {"called": sizing.stack}
         return self.finding("short-buffer", sizing.stack, "TF_Tensor", message, events, 0)

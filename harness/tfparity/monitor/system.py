@@ -34,6 +34,16 @@ def is_running(pid: int) -> bool:
     return status is not None and not status.has_ended
 
 
+def code_of(pid: int) -> list[str]:
+    """The names of the files that it has mapped to run. A linker maps libraries only to read."""
+    try:
+        lines = Path(f"/proc/{pid}/maps").read_text(errors="replace").splitlines()
+    except OSError:
+        return []
+    is_whole = any(line.endswith("[stack]") for line in lines)  # not so if it ended meanwhile
+    return [line.rpartition("/")[2] for line in lines if is_whole and " r-xp " in line]
+
+
 def descendants() -> dict[int, Status]:
     """Of this process."""
     children: dict[int, dict[int, Status]] = defaultdict(dict)

@@ -5,6 +5,7 @@ ownership column says the rest, in clauses of the form `VERB TARGET[COUNT] as TY
 target is a parameter or `returned`, and the count, in C, makes it an array.
 
     uses     it must be alive throughout the call
+    feeds    as uses, and the call reads the tensor's strings
     ends     the call deletes it
     makes    the caller must delete it
     finds    it is part of a graph, and goes with that
@@ -72,8 +73,8 @@ KINDS = (
     Kind("TFE_TensorDebugInfo"),
 )
 PORTS = ("TF_Input", "TF_Output")  # structs that hold an operation
-# Calls that are recorded like those of the C API, and numbered after them.
-FREE, DEALLOCATOR = "free", "deallocator"
+# These are recorded like calls of the C API, and numbered after them.
+FREE, DEALLOCATOR, INLINE_COPY = "free", "deallocator", "TF_TString_Copy"
 
 _CLAUSE = re.compile(r"(\w+) ([\w.*]+)(?:\[(.+)\])?(?: as (\w+))?")
 
@@ -106,7 +107,7 @@ def functions() -> list[Function]:
 @functools.cache
 def call_names() -> list[str]:
     """By the number that a record has for each."""
-    return [*(function.name for function in functions()), FREE, DEALLOCATOR]
+    return [*(function.name for function in functions()), FREE, DEALLOCATOR, INLINE_COPY]
 
 
 def bare(type_: str) -> str:

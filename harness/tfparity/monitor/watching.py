@@ -6,16 +6,14 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from msgspec.structs import replace
 
 from ..errors import CannotRun
-from ..machine.library import loaded_by
 from ..results.watch import CallFinding, Watch
 from .build import PREFIX
 from .recording import Recording
-from .system import adopting_orphans, descendants
+from .system import adopting_orphans, code_of, descendants
 from .table import functions
 
 _POLL = 0.05
@@ -51,6 +49,7 @@ class _Watcher:
     def __init__(self, watch: Watch, recording: Recording) -> None:
         self.watch, self.recording = watch, recording
         self.found: list[CallFinding] = []
+        self.watched: dict[int, str] = {}  # the names of those that have loaded TensorFlow
         self.unwatched: dict[int, str] = {}
 
     def follow(self, child: subprocess.Popen[bytes]) -> None:
@@ -76,10 +75,11 @@ class _Watcher:
                 with contextlib.suppress(ChildProcessError):
                     os.waitpid(pid, os.WNOHANG)
             elif not status.has_ended and status.name != _KEEPER:
-                names = [path.name for path in loaded_by(pid)]
-                running[pid] = any(name.startswith(_LIBRARIES) for name in names)
-                if running[pid] and _runs_unwatched(pid, names):
-                    self.unwatched[pid] = status.name
+                code = code_of(pid)
+                running[pid] = any(name.startswith(_LIBRARIES) for name in code)
+                if running[pid]:
+                    watched = any(name.startswith(PREFIX) for name in code)
+                    (self.watched if watched else self.unwatched)[pid] = status.name
         self.recording.notice_endings()
         self.found += self.recording.take_findings(idle=False)
         return running
@@ -93,25 +93,13 @@ class _Watcher:
             for pid, name in self.unwatched.items()
         ]
         watch.notes, watch.processes = recording.notes, recording.processes
+        callers = {process.pid for process in watch.processes}
+        if idle := sorted({name for pid, name in self.watched.items() if pid not in callers}):
+            watch.notes.append(f"TensorFlow was loaded, but no call seen, in: {', '.join(idle)}.")
         watch.functions = dict(sorted(recording.functions.items()))
         watch.not_reached = sorted({f.name for f in functions()} - watch.functions.keys())
         watch.ops = dict(sorted(recording.ops.items()))
         watch.left = sorted(recording.left, key=lambda left: -left.count)
-
-
-def _runs_unwatched(pid: int, mapped: list[str]) -> bool:
-    if any(name.startswith(PREFIX) for name in mapped):
-        return False
-    # A linker maps the library too, but not to run it. And a process that was just ending, or
-    # calling exec, shows only some of its mappings, so they are read again.
-    try:
-        lines = Path(f"/proc/{pid}/maps").read_text(errors="replace").splitlines()
-    except OSError:
-        return False
-    code = [line.rpartition("/")[2] for line in lines if " r-xp " in line]
-    has_library = any(name.startswith(_LIBRARIES) for name in code)
-    is_whole = any(line.endswith("[stack]") for line in lines)
-    return has_library and is_whole and not any(name.startswith(PREFIX) for name in code)
 
 
 def _merged(findings: list[CallFinding]) -> list[CallFinding]:

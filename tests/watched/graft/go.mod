@@ -1,0 +1,7 @@
+module tfparity/watched
+
+go 1.23
+
+require github.com/wamuir/graft v0.10.0
+
+require google.golang.org/protobuf v1.34.2
