@@ -28,7 +28,7 @@ SYMBOLS = {
     "deallocator-twice": "TF_NewTensor TF_NewTensor TF_NewTensor",
     "leak": """
         TF_AllocateTensor TF_StringCopy TF_TString_Copy TF_NewSession TFE_NewContext
-        TFE_TensorHandleCopySharingTensor""",
+        TFE_TensorHandleCopySharingTensor TF_NewBuffer""",
 }
 
 
@@ -45,7 +45,7 @@ def test_fault_is_found_and_its_twin_is_clean(kind, built, library):
     if kind == "leak":
         counts = {found.object: found.count for found in findings}
         assert counts == dict.fromkeys(
-            ["TF_Tensor", "TF_TString", "TF_Session", "TFE_Context"], 10
+            ["TF_Tensor", "TF_TString", "TF_Session", "TFE_Context", "TF_Buffer"], 10
         ) | {"TFE_TensorHandle": 100}
 
 

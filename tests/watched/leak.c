@@ -56,6 +56,14 @@ static void sessions(void) {
   }
 }
 
+/* The array still holds them when it has been freed. */
+static void list_that_is_freed(void) {
+  static TF_Buffer **list;
+  list = calloc(1000, sizeof *list);
+  for (int round = 0; round < ROUNDS; round++) list[500 + round] = TF_NewBuffer();
+  if (faulty) free(list);
+}
+
 static void contexts(void) {
   for (int round = 0; round < ROUNDS; round++) await_finalizer(new_context());
 }
@@ -78,6 +86,7 @@ int main(void) {
   apart(sessions);
   contexts();
   references();
+  apart(list_that_is_freed);
   TF_Status **until_the_end = malloc(ROUNDS * sizeof *until_the_end);
   for (int round = 0; round < ROUNDS; round++) until_the_end[round] = TF_NewStatus();
 }

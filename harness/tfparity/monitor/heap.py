@@ -19,6 +19,7 @@ _MAX_BYTES = 64 * 2**30
 _PIECE = 16 * 2**20
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _ARENA_ALIGNMENT = 64 * 2**20  # of the heaps that glibc makes for other threads
+_ARENA_BYTES = 2208
 
 
 class Region(NamedTuple):
@@ -47,19 +48,28 @@ class Memory:
         """How many pointers that can be reached hold each of these sorted addresses."""
         blocks = np.concatenate([np.zeros((1, 2), np.int64), *map(self._blocks, self.regions)])
         places, values = self._candidates(blocks, addresses)
-        # Node 0 is all the roots. A free block is empty, so that nothing is in it or leads to it.
+        # Node 0 is all the roots. What is in a free block does not count.
         sources, targets = _block_of(places, blocks), _block_of(values, blocks)
+        targets[self._is_in_bins(places) & np.isin(values + 16, blocks[blocks[:, 1] < 0, 0])] = -1
         reached = _reach(sources, targets, len(blocks))
         held = values[reached[sources] & (sources >= 0)]
         held.sort()
         return np.searchsorted(held, addresses, "right") - np.searchsorted(held, addresses)
 
+    def _is_in_bins(self, places: Words) -> NDArray[np.bool_]:
+        """malloc points to a free block's header, which overlaps the block before it."""
+        found = places % _ARENA_ALIGNMENT < _ARENA_BYTES + 64
+        for start, stop, name in self.regions:
+            if Path(name).name.startswith(("libc.so", "libc-")):
+                found |= (start <= places) & (places < stop)
+        return found
+
     def _blocks(self, region: Region) -> Words:
         """Each heap block's start and stop; none if this is no heap that can be walked."""
         for first, stop in self._heap_bounds(region):
             words = memoryview(self.read(first, stop - first)).cast("q")
-            if (blocks := _walk(words)) is not None:
-                return first + blocks
+            if (blocks := _walk(words, first)) is not None:
+                return blocks
         return np.zeros((0, 2), np.int64)
 
     def _heap_bounds(self, region: Region) -> Iterator[tuple[int, int]]:
@@ -69,14 +79,14 @@ class Memory:
         elif not region.name and region.start % _ARENA_ALIGNMENT == 0:
             arena, _, size, usable = memoryview(self.read(region.start, 32)).cast("q")
             if 0 < size <= usable <= region.stop - region.start and arena % _ARENA_ALIGNMENT < 64:
-                # The heap's header ends where its arena would begin. An arena is 2,200 bytes.
-                header = arena % _ARENA_ALIGNMENT + 2208 * (0 < arena - region.start < 64)
+                # The heap's header ends where its arena would begin.
+                header = arena % _ARENA_ALIGNMENT + _ARENA_BYTES * (0 < arena - region.start < 64)
                 yield region.start + header, region.start + size
 
     def _candidates(self, blocks: Words, addresses: Words) -> tuple[Words, Words]:
         """The words that may be pointers of interest: where each is, and what it holds."""
         low = min([addresses[0], *blocks[1:2, 0]])
-        high = max(addresses[-1], blocks[-1, 0], blocks[-1, 1])
+        high = max(addresses[-1], blocks[-1, 0])  # the last block is free
         places, values = [], []
         for start, stop, _ in self.regions:
             for at in range(start, stop, _PIECE):
@@ -119,7 +129,7 @@ def _joined(regions: Iterator[Region]) -> list[Region]:
     return joined
 
 
-def _walk(words: memoryview) -> Words | None:
+def _walk(words: memoryview, address: int) -> Words | None:
     """Follows the blocks' sizes. They must lead exactly to the end."""
     headers, at, end = [], 0, len(words)
     while at + 1 < end and (size := words[at + 1] >> 4 << 1) > 0:
@@ -130,7 +140,7 @@ def _walk(words: memoryview) -> Words | None:
     starts = np.array([*headers, at], np.int64)
     # A block's header says whether the one before it is in use. The last block is the free top.
     in_use = np.append(np.frombuffer(words, np.int64)[starts[1:-1] + 1] & 1, 0)
-    first, stop = starts[:-1] * 8 + 16, starts[1:] * 8 + 8
+    first, stop = address + starts[:-1] * 8 + 16, address + starts[1:] * 8 + 8
     return np.column_stack([first, np.where(in_use, stop, -stop)])
 
 

@@ -66,6 +66,7 @@ class Recording:
         self._running: dict[int, Judge] = {}
         self._ended: dict[int, Process] = {}
         self._found: list[CallFinding] = []
+        self.keepers: set[int] = set()
         self.problems: list[str] = []
         self.notes: list[str] = []
         self.processes: list[Watched] = []
@@ -176,6 +177,7 @@ class Recording:
             if process := Process.open(path := self._folder / str(number)):
                 path.unlink()
                 self._awaited.remove(number)
+                self.keepers.add(process.record.keeper)
                 for earlier, judge in list(self._running.items()):
                     # The same id again means exec. Others have ended where a worker is restarted.
                     if judge.process.pid == process.pid or not is_running(judge.process.pid):

@@ -18,7 +18,6 @@ from .table import functions
 
 _POLL = 0.05
 _LIBRARIES = ("libtensorflow.so", "libtensorflow_cc.so")
-_KEEPER = "tfparity-keeper"
 # How long children may outlast the command: any at all, and those that have loaded TensorFlow.
 _GRACE, _GRACE_WITH_LIBRARY = 1, 30
 _GRACE_WHEN_INTERRUPTED = 5
@@ -69,19 +68,19 @@ class _Watcher:
 
     def _look(self, child: subprocess.Popen[bytes]) -> dict[int, bool]:
         """Whether each process that is running has loaded TensorFlow."""
+        self.recording.notice_endings()
+        self.found += self.recording.take_findings(idle=False)
         running = {}
         for pid, status in descendants().items():
             if status.has_ended and status.parent == os.getpid() and pid != child.pid:
                 with contextlib.suppress(ChildProcessError):
                     os.waitpid(pid, os.WNOHANG)
-            elif not status.has_ended and status.name != _KEEPER:
+            elif not status.has_ended and pid not in self.recording.keepers:
                 code = code_of(pid)
                 running[pid] = any(name.startswith(_LIBRARIES) for name in code)
                 if running[pid]:
                     watched = any(name.startswith(PREFIX) for name in code)
                     (self.watched if watched else self.unwatched)[pid] = status.name
-        self.recording.notice_endings()
-        self.found += self.recording.take_findings(idle=False)
         return running
 
     def sum_up(self) -> None:
@@ -93,7 +92,7 @@ class _Watcher:
             for pid, name in self.unwatched.items()
         ]
         watch.notes, watch.processes = recording.notes, recording.processes
-        callers = {process.pid for process in watch.processes}
+        callers = {process.pid for process in watch.processes} | recording.keepers
         if idle := sorted({name for pid, name in self.watched.items() if pid not in callers}):
             watch.notes.append(f"TensorFlow was loaded, but no call seen, in: {', '.join(idle)}.")
         watch.functions = dict(sorted(recording.functions.items()))
