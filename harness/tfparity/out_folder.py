@@ -13,6 +13,7 @@ _REPORT_FILES = ["report.json", "report.html", "junit.xml", "summary.md"]
 RESULT_FILES = {
     "run": _REPORT_FILES,
     "merge": _REPORT_FILES,
+    "watch": ["watch.json", "watch.html", "junit.xml"],
     "bench": ["bench.json", "bench.md", "bench.html"],
 }
 

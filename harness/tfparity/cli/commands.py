@@ -14,6 +14,7 @@ from .bench import bench, history
 from .doctor import doctor
 from .options import Command, taking
 from .schema import schema
+from .watch import watch
 
 _USAGE_ERROR: Any = typer.BadParameter.__base__  # Typer has no public name for it
 _INTERRUPTED = 130  # what Typer makes of Ctrl-C
@@ -59,7 +60,10 @@ def dispatch() -> int:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(main)
     app.command()(run)
-    app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(bench)
+    for command in (bench, watch):  # each passes further words on
+        app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+            command
+        )
     others: list[Command] = [audit, doctor, serve, *reports.COMMANDS, history, schema]
     for command in others:
         app.command()(command)

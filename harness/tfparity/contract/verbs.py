@@ -32,12 +32,20 @@ class Worker(Protocol):
         """Drop the adapter's reference to an object without closing it. Its number stays taken."""
 
     @needs("memory")
+    def give_up(self, numbers: Sequence[int]) -> None:
+        """Make these objects temporaries, and collect on another thread until the next reset.
+
+        The next request that uses one takes it out of the list before it calls the binding, and
+        keeps no reference of its own. The collector may then take it during its last use.
+        """
+
+    @needs("memory")
     def collect(self) -> None:
         """Collect garbage, compacting where possible, and wait for finalizers."""
 
     @needs("memory")
     def heap_in_use(self) -> int | None:
-        """glibc's mallinfo2: uordblks + hblkhd. None where there is no glibc."""
+        """glibc's mallinfo2: uordblks + hblkhd, or None. Sent only where the monitor is absent."""
 
     def repeat(
         self, script: list[Request], objects: int, rounds: int, threads: int, collect: bool
@@ -489,6 +497,10 @@ class Session(Closeable, Protocol):
         targets: Sequence[str] = (),
     ) -> list[Tensor]:
         """Compute the outputs `fetches`, and run the operations `targets` for their effects."""
+
+    @needs("memory")
+    def run_twice(self, fetches: Sequence[str], feeds: Mapping[str, Tensor]) -> None:
+        """Put a run's arguments together once, run them twice, and take none of the results."""
 
     def devices(self) -> dict[str, str]:
         """Each device's type, by its full name."""

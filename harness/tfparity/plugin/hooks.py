@@ -9,9 +9,7 @@ import pytest
 
 from .. import out_folder, system
 from ..errors import CannotRun, problem_of
-from ..render.finishing import finish
-from ..render.terminal import complain
-from ..results.report import Report
+from ..render.giving_up import give_up
 from ..running.run import Run
 from ..settings import OPTIONS, Settings
 from .front import Front
@@ -65,12 +63,9 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
                 raise CannotRun(run.problem)
             return 0
         except (CannotRun, KeyboardInterrupt) as error:
-            if not option.collectonly and (
-                out := out_folder.withdraw("run", config.invocation_params.args)
-            ):
-                return finish(Report.empty(problem_of(error)), out)
-            complain(problem_of(error))
-            return 2
+            arguments = config.invocation_params.args
+            out = None if option.collectonly else out_folder.withdraw("run", arguments)
+            return give_up(problem_of(error), "run", out)
 
 
 def _settings(config: pytest.Config) -> Settings:
