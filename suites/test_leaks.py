@@ -1,4 +1,4 @@
-"""Leaks of every kind of object, as growth of the C heap when part of a case is repeated."""
+"""Leaks of every kind of object, as objects that are left or as growth of the C heap."""
 
 import numpy as np
 import pytest
@@ -271,6 +271,14 @@ def test_feeds_and_fetches(binding, graph, new_session, growth, release, array):
         release(fed, *session.run(fetches, {x: fed}))
 
     assert growth(run) == NO_LEAK
+
+
+def test_results_that_are_not_taken(binding, graph, new_session, growth):
+    """Running one set of arguments again frees the results of the run before."""
+    x, session = placeholder(graph, "x", "float32"), new_session(graph)
+    y, feeds = graph.add("Neg", x, name="y"), {x: binding.tensor(FLOATS)}
+
+    assert growth(lambda: session.run_twice([y], feeds)) == NO_LEAK
 
 
 def test_failing_run(binding, graph, new_session, growth, failing):

@@ -66,15 +66,18 @@ def test_each_deallocator_gets_its_own_argument(binding):
 
 
 @borrow
-def test_buffer_too_small(binding, measured):
+def test_buffer_too_small(binding, measured, provokes):
     """A buffer that is too small for the shape gives no tensor."""
+    provokes("short-buffer")
+
     with measured("memory.lend") as expected:
         assert binding.memory(VALUES).lend(shape=[17]).shape == expected
 
 
 @c_api
-def test_buffer_too_small_is_released(binding, refused, measured):
+def test_buffer_too_small_is_released(binding, refused, measured, provokes):
     """TF_NewTensor calls the deallocator for a buffer that it turns down."""
+    provokes("short-buffer")
     memory = binding.memory(VALUES)
 
     with refused("memory.lend"):

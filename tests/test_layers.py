@@ -13,27 +13,17 @@ MAY_IMPORT = {
     "client": {"contract"},
     "results": set(),
     "render": {"results"},
-    "machine": {"client", "contract"},
+    "machine": {"contract"},
     "monitor": {"machine", "results"},
-    "judging": {"client", "contract", "machine", "results"},
-    "running": {"contract", "judging", "machine", "results"},
-    "cases": {"client", "contract", "judging", "machine"},
+    "testbed": {"client", "contract", "machine", "monitor", "results"},
+    "judging": {"client", "contract", "machine", "monitor", "results", "testbed"},
+    "running": {"contract", "judging", "results", "testbed"},
+    "cases": {"client", "contract", "judging", "machine", "testbed"},
     "plugin": {"cases", "contract", "judging", "machine", "render", "results", "running"},
-    "bench": {"client", "contract", "judging", "machine", "plugin", "render", "results", "running"},
+    "bench": {"client", "contract", "judging", "plugin", "render", "results", "running", "testbed"},
     "audit": {"machine", "render", "results"},
-    "cli": {
-        "audit",
-        "bench",
-        "contract",
-        "judging",
-        "machine",
-        "monitor",
-        "plugin",
-        "render",
-        "results",
-        "running",
-    },
 }
+MAY_IMPORT["cli"] = MAY_IMPORT.keys() - {"cases", "client", "reference", "worker"}
 
 
 @pytest.mark.parametrize("layer", MAY_IMPORT)

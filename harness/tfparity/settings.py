@@ -87,6 +87,8 @@ class Settings:
         "The placement and tolerances of the vendor's device.", _path)
     large: bool = _option(False, "--large", "",
         "Also run the cases that need over 2 GiB of memory.")
+    no_monitor: bool = _option(False, "--no-monitor", "",
+        "Do not watch the calls between the binding and the library.")
     keyword: str = _option("", "-k", "EXPR",
         "Run the cases that match, as in pytest.")
     cases: tuple[str, ...] = _option((), "--case", "ID",
@@ -135,7 +137,7 @@ class Settings:
             option, value = OPTIONS[name], getattr(self, name)
             if value != getattr(Settings, name):
                 for one in value if option.repeatable else [value]:
-                    words += [option.flag, str(one).strip()]
+                    words += [option.flag, str(one).strip()] if option.metavar else [option.flag]
         return words
 
 

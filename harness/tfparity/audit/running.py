@@ -8,8 +8,7 @@ from pathlib import Path
 
 from ..errors import CannotRun
 from ..machine.library import HOW_TO_GET_ONE, find_headers, find_library
-from ..results.findings import accept
-from ..results.known_failures import Entry, read_entries
+from ..results.known_failures import Entry, accept, read_entries
 from . import csharp, package
 from .binaries import Binary, format_of, read_binary, with_dependencies
 from .bindings import Exports, check_declarations, check_imports

@@ -9,7 +9,7 @@ import pytest
 
 from ..contract.program import Program
 from ..judging.attempt import Attempt
-from ..machine.testbed import Target
+from ..testbed.target import Target
 from .sampling import Sampler, time_start
 
 Result = TypeVar("Result")

@@ -1,5 +1,6 @@
 """The fixtures that cases ask for."""
 
+import contextlib
 import functools
 import tempfile
 from collections.abc import Callable, Iterator
@@ -16,12 +17,13 @@ from ..judging import expectations, repetition
 from ..judging.arrays import ArrayMatcher, close_to, exactly
 from ..judging.attempt import CURRENT, Attempt
 from ..judging.refusals import Measured, refusal
-from ..machine.instruments import HEAP_POISONING
 from ..machine.profiles import HOST, Profile
+from ..testbed.instruments import HEAP_POISONING, MONITOR
 from .marks import capability
 from .modes import EagerMode, GraphMode, Mode
 
 Block = Callable[..., AbstractContextManager[Refused]]
+_PAUSE_SECONDS = 0.005  # long enough for a collection and its finalizers
 _MODES = [pytest.param(name, marks=capability(name)) for name in ("eager", "graph")]
 
 
@@ -153,6 +155,31 @@ def heap_in_use(attempt: Attempt) -> Callable[..., int]:
 def poisoned_heap(attempt: Attempt) -> None:
     """For a case that sees an early free only if freed memory is overwritten."""
     attempt.require(HEAP_POISONING)
+
+
+@pytest.fixture
+def provokes(attempt: Attempt) -> Callable[[str], None]:
+    """Names a kind of finding that the case itself asks the binding for."""
+    return attempt.provoked.add
+
+
+@pytest.fixture
+def temporaries(attempt: Attempt) -> Callable[..., AbstractContextManager[None]]:
+    """In its block, the objects may be collected during their next use, and each C call is slow."""
+
+    @contextlib.contextmanager
+    def temporaries(*objects: Any) -> Iterator[None]:
+        attempt.connection.worker.give_up([remote.number for remote in objects])
+        attempt.require(MONITOR)
+        monitor = attempt.target.monitor
+        assert monitor
+        monitor.pause(_PAUSE_SECONDS)
+        try:
+            yield
+        finally:
+            monitor.pause(0)
+
+    return temporaries
 
 
 @pytest.fixture

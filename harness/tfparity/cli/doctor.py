@@ -8,16 +8,17 @@ from ..settings import Settings
 from .options import taking
 
 if TYPE_CHECKING:
-    from ..machine.testbed import Target, Testbed
+    from ..testbed.starting import Testbed
+    from ..testbed.target import Target
 
 
-@taking("library", "binding", "adapter", "devices", "plugin", "timeout")
+@taking("library", "binding", "adapter", "devices", "plugin", "timeout", "no_monitor")
 def doctor(settings: Settings) -> int:
     """Show the library, headers and devices that a run would use, and try a binding's verbs."""
     from rich.console import Console
 
-    from ..machine.testbed import Testbed
     from ..render.terminal import show_lines
+    from ..testbed.starting import Testbed
 
     with Testbed(settings) as testbed:
         show_lines(Console(), _findings(testbed))
@@ -39,7 +40,10 @@ def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
         "Headers",
         str(find_headers(testbed.library) or "none found; only emulated-gpu needs them"),
     )
-    yield "Compiler", shlex.join(find_compiler() or []) or "none found; only emulated-gpu needs one"
+    yield (
+        "Compiler",
+        shlex.join(find_compiler() or []) or "none found; the monitor and emulated-gpu need one",
+    )
     testbed.find_targets()
     identity = testbed.identity
     yield "Binding", f"{identity.binding} {identity.version}: {', '.join(identity.capabilities)}"

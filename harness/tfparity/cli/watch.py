@@ -89,8 +89,7 @@ def _watch(
     from ..machine.prefix import prefix_environment
     from ..monitor import Recording
     from ..monitor.watching import run_watched
-    from ..results.findings import accept
-    from ..results.known_failures import read_entries
+    from ..results.known_failures import accept, read_entries
 
     if not command:
         raise CannotRun("There is no command to watch.", _USAGE)

@@ -32,6 +32,7 @@ class Connection:
         """Says hello without waiting, so that workers can start side by side."""
         self.process = process
         self.answered_verbs: set[str] = set()  # with a result or an error
+        self.mark: Callable[[], Any] = dict  # how far a watcher of the process has got
         self._ids = itertools.count(1)
         self._forget_case()
         self.worker: verbs.Worker = self.object_at(verbs.WORKER, "worker")
@@ -48,6 +49,7 @@ class Connection:
     def _forget_case(self) -> None:
         self.program = Program()
         self.results: list[tuple[Request, Any]] = []  # tells which verb a value came from
+        self.marks: dict[int, Any] = {}  # before each request, by its id
         self._object_count = self.program.objects
         self._needs_reset = False
 
@@ -101,7 +103,7 @@ class Connection:
         return Request(next(self._ids), verb.name, on, verb.encode_args(arguments, self))
 
     def _send(self, request: Request) -> Step:
-        self._needs_reset = True
+        self._needs_reset, self.marks[request.id] = True, self.mark()
         self.program.steps.append(step := Step(request))
         self.process.send(msgspec.json.encode(request))
         return step

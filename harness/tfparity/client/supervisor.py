@@ -4,7 +4,7 @@ import contextlib
 import difflib
 import itertools
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from .. import system
@@ -29,7 +29,7 @@ class Supervisor:
     command: Sequence[str]
     setup: Setup
     timeout: float
-    environment: Mapping[str, str]  # on top of this process's
+    environment: dict[str, str]  # on top of this process's
     connection: Connection | None = field(default=None, init=False)
     _greeted: bool = field(default=False, init=False)
 

@@ -9,9 +9,10 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..client.connection import Connection
-from ..machine import instruments
-from ..machine.testbed import Target
 from ..results.case import Check
+from ..results.watch import CallFinding
+from ..testbed import instruments
+from ..testbed.target import Target
 from . import checks
 from .checks import Mismatch
 from .definition import Definition
@@ -36,6 +37,8 @@ class Attempt:
     target: Target
     connection: Connection
     passed: list[Check] = field(default_factory=list)
+    findings: list[CallFinding] = field(default_factory=list)  # besides those of the monitor's own
+    provoked: set[str] = field(default_factory=set)  # kinds of finding that the case asks for
 
     def compare(self, observed: Any, relation: str, expected: Any) -> None:
         """What `assert observed <relation> expected` does in a case."""
@@ -54,12 +57,17 @@ class Attempt:
             raise Mismatch(check)
         self.passed.append(check)
 
-    def require(self, instrument: str) -> None:
-        """Skips the case unless the instrument has proved itself on this worker."""
+    def has(self, instrument: str) -> bool:
+        """Whether the instrument has proved itself on this worker."""
         tried = self.target.instruments
         if instrument == instruments.HEAP_MEASURE and instrument not in tried:
-            tried[instrument] = instruments.try_heap_measure(self.connection)
-        if why := tried[instrument]:
+            tried[instrument] = instruments.try_heap_measure(self.target)
+        return not tried[instrument]
+
+    def require(self, instrument: str) -> None:
+        """Skips the case without it."""
+        if not self.has(instrument):
+            why = self.target.instruments[instrument]
             raise Mismatch(Check("feature", "", f"no {instrument}: {why}", "absence"))
 
 

@@ -1,14 +1,16 @@
 """The one function that runs a case and judges it, for `run`, `bench` and `doctor` alike."""
 
 import functools
+import itertools
 import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
 
+from ..client.connection import Connection
 from ..contract.values import NoResult
-from ..machine.testbed import Target
 from ..results.case import Case, Check
+from ..testbed.target import Target
 from . import checks
 from .attempt import CURRENT, Attempt
 from .definition import Definition
@@ -17,7 +19,7 @@ from .script import script
 Body = Callable[[Attempt], object]
 
 _LARGE_TIME_LIMITS = 10  # touching gigabytes for the first time can be slow
-_CHECKS_KEPT = 12
+_CHECKS_KEPT, _FINDINGS_KEPT = 12, 5
 _LOG_END_BYTES = 2000
 _SEVERITY = {"crashed": 2, "timeout": 2, "failed": 1}
 
@@ -26,6 +28,7 @@ def run_case(definition: Definition, target: Target, body: Body) -> Case:
     """A result that ends at a check of the kind "case" may be no fault of the binding's."""
     attempt, start = Attempt(definition, target, target.connect()), time.perf_counter()
     errors: list[Exception] = []
+    target.stray_findings += target.take_findings()
     token = CURRENT.set(attempt)
     with target.worker.case(_LARGE_TIME_LIMITS if definition.large else 1) as connection:
         for step in (functools.partial(_carry_out, attempt, body), connection.end_case):
@@ -34,6 +37,10 @@ def run_case(definition: Definition, target: Target, body: Body) -> Case:
             except Exception as error:
                 errors.append(error)
     CURRENT.reset(token)
+    findings = [*target.take_findings(), *attempt.findings]
+    findings = [found for found in findings if found.kind not in attempt.provoked][:_FINDINGS_KEPT]
+    if findings:  # it comes first, since it is likely to be the cause of a wrong value
+        errors.insert(0, checks.Mismatch(checks.of_finding(findings[0])))
     kept, more = attempt.passed[:_CHECKS_KEPT], len(attempt.passed[_CHECKS_KEPT:])
     case = Case(
         id=definition.id,
@@ -45,6 +52,7 @@ def run_case(definition: Definition, target: Target, body: Body) -> Case:
         promise=definition.promise,
         cell=definition.cell,
         checks=kept,
+        findings=findings,
         expected="\n".join([c.expected for c in kept] + [f"… and {more} more"] * bool(more)),
         observed="\n".join([c.observed for c in kept] + ["… as expected"] * bool(more)),
     )
@@ -60,13 +68,23 @@ def conclude(case: Case, definition: Definition, target: Target, error: Exceptio
     case.conclude(_check_of(error, target))
     if case.is_failure and (connection := target.worker.connection):
         case.calls, case.log = (
-            script(connection.program),
+            script(connection.program, _c_calls(connection, target)),
             connection.process.log.text(_LOG_END_BYTES),
         )
         for frame in traceback.extract_tb(error.__traceback__):
             if frame.filename == definition.file:
                 name = Path(definition.file).name
                 case.source = f"{name}:{frame.lineno}: {frame.line}"
+
+
+def _c_calls(connection: Connection, target: Target) -> dict[int, list[str]]:
+    """Those under each request, by its id."""
+    if not (monitor := target.monitor):
+        return {}
+    spans = itertools.pairwise([*connection.marks.values(), monitor.mark()])
+    return {
+        id_: monitor.calls_between(*span) for id_, span in zip(connection.marks, spans, strict=True)
+    }
 
 
 def _carry_out(attempt: Attempt, body: Body) -> None:

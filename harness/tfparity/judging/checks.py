@@ -12,6 +12,7 @@ from ..client.process import Crashed, TimedOut
 from ..contract.values import Fault, NoResult, Refused, Request
 from ..machine.profiles import DEVICE_PREFIX, Profile
 from ..results.case import Check, Kind, Met
+from ..results.watch import CallFinding
 from .arrays import ArrayMatcher, describe
 from .expectations import Placement
 
@@ -82,6 +83,10 @@ def of_no_result(error: NoResult, kind: Kind = "answer", expected: str = "") -> 
     code = error.code_name if isinstance(error, Refused) else ""
     subject = about(error.request)
     return Check(kind, expected, said, met, code=code, message=shorten(error.message), **subject)
+
+
+def of_finding(finding: CallFinding) -> Check:
+    return Check("boundary", "no fault at the C boundary", finding.message, message=finding.id)
 
 
 def lacks_kernel(profile: Profile, error: BaseException) -> bool:

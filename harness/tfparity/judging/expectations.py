@@ -3,8 +3,8 @@
 from ..contract.verbs import Handle
 from ..errors import CannotRun
 from ..machine.profiles import BUILT_IN, DEVICE_PREFIX, Profile
-from ..machine.testbed import Target
 from ..patterns import matches
+from ..testbed.target import Target
 from ..versions import in_range
 from .definition import Cell, Definition
 from .tables import Row, rows_by, table

@@ -1,5 +1,7 @@
 """A program as a script that a person can read."""
 
+import itertools
+from collections.abc import Mapping
 from typing import Any
 
 from ..contract.messages import VERBS, Verb
@@ -10,6 +12,8 @@ from .checks import shorten, show
 
 _MAX_STEPS = 30
 _MAX_VALUE = 100
+_MAX_C_CALLS = 100
+_STATUS_PLUMBING = {"TF_NewStatus", "TF_GetCode", "TF_DeleteStatus"}
 
 
 class _Name(str):
@@ -27,10 +31,20 @@ class _Names:
         return _Name(kind if number in (WORKER, BINDING) else f"{kind}{number}")
 
 
-def script(program: Program) -> str:
+def script(program: Program, c_calls: Mapping[int, list[str]]) -> str:
+    """`c_calls`: the C functions that each request led to, by its id."""
     earlier = len(program.steps) - _MAX_STEPS
-    heading = [f"# … {earlier} earlier calls"] if earlier > 0 else []
-    return "\n".join([*heading, *map(_line, program.steps[-_MAX_STEPS:])])
+    lines = [f"# … {earlier} earlier calls"] if earlier > 0 else []
+    for step in program.steps[-_MAX_STEPS:]:
+        lines += [_line(step), *_under(c_calls.get(step.request.id, []))]
+    return "\n".join(lines)
+
+
+def _under(calls: list[str]) -> list[str]:
+    told = (name for name in calls[-_MAX_C_CALLS:] if name not in _STATUS_PLUMBING)
+    runs = ((name, len(list(run))) for name, run in itertools.groupby(told))
+    words = ["…"] * (len(calls) > _MAX_C_CALLS) + [n + f" ({k} times)" * (k > 1) for n, k in runs]
+    return [f"    # C: {', '.join(words)}"] if words else []
 
 
 def _line(step: Step) -> str:

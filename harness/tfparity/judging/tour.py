@@ -11,8 +11,8 @@ from ..contract import protos
 from ..contract.messages import VERBS
 from ..contract.values import Release, View
 from ..machine.profiles import HOST
-from ..machine.testbed import Target
 from ..results.case import Case
+from ..testbed.target import Target
 from .arrays import exactly
 from .attempt import Attempt
 from .case import run_case
@@ -130,6 +130,8 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     **{f"{n}.close": (lambda p, n=n: getattr(p, n).close(), None)
        for n in ("tensor", "context", "handle", "graph", "session", "function")},
     "worker.forget": (lambda p: p.worker.forget(p.tensor.number), None),
+    "worker.give_up": (lambda p: p.worker.give_up([p.tensor.number]) or p.tensor.numpy(), _SAME),
+    "session.run_twice": (lambda p: p.session.run_twice(["y:0"], {"x:0": p.tensor}), None),
     "worker.collect": (lambda p: p.worker.collect(), None),
     "worker.heap_in_use": (lambda p: p.worker.heap_in_use() != 0, True),
     "worker.repeat": (lambda p: Repeater(p.attempt, lambda: p.tensor.shape).answers(3), STEADY),

@@ -13,6 +13,7 @@ from ..errors import CannotRun, problem_of
 from ..judging.checks import Mismatch
 from ..judging.definition import Definition
 from ..render.progress import progress
+from ..render.text import finding_lines
 from ..results.case import Case, Check
 from ..running.run import Run
 from . import collection
@@ -130,7 +131,7 @@ def _log(item: pytest.Item, case: Case) -> None:
     if case.outcome == "passed":
         call = report("passed", None, "call")
     elif case.is_failure and not case.known:
-        told = [case.complaint, case.source, case.calls, case.log]
+        told = [case.complaint, case.source, case.calls, finding_lines(case), case.log]
         call = report("failed", "\n".join(filter(None, told)), "call")
     else:
         why = f"{case.outcome}: {case.known or case.observed}"

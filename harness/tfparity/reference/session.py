@@ -52,6 +52,11 @@ class Session(Resource):
         )
         return [Tensor(api, result) for result in results]
 
+    def run_twice(self, fetches: Sequence[str], feeds: Mapping[str, Tensor]) -> None:
+        """Run, and drop the results; then again."""
+        for _ in range(2):
+            self.run(fetches, feeds, ())
+
     def devices(self) -> dict[str, str]:
         """Each device's type, by its full name."""
         return DeviceList(self.api, self.api.TF_SessionListDevices(self.pointer)).types()

@@ -4,7 +4,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ..results.case import Case
 from ..results.report import Report
-from .text import about, grouped, printable, repair_lines
+from .text import about, finding_lines, grouped, printable, repair_lines
 
 _TAGS = {
     "failed": "failure",
@@ -56,7 +56,8 @@ def _add_case(suite: Element, case: Case) -> None:
     names = {"classname": f"{case.device}.{case.suite}", "name": case.name}
     element = _add(suite, "testcase", **names, time=f"{case.duration:.3f}")
     if case.is_failure:
-        details = f"{case.source}\n{case.calls}\nRerun: {case.rerun}".strip()
+        parts = case.source, case.calls, finding_lines(case), f"Rerun: {case.rerun}"
+        details = "\n".join(filter(None, parts))
         known = f"Known failure ({case.known}). " if case.known else ""
         _add(
             element, _TAGS[case.outcome], details, type=case.outcome, message=known + case.complaint

@@ -10,6 +10,7 @@ from .text import (
     by_suite_and_device,
     counts,
     failure_groups,
+    finding_lines,
     headline,
     printable,
     repair_lines,
@@ -58,6 +59,7 @@ def render(report: Report) -> str:
             lines.append(f"- … and {more} more, in `report.html`.")
         if not cases[0].known:
             lines += _folded("Calls that led to the first", cases[0].calls)
+            lines += _folded("What the monitor found", finding_lines(cases[0]))
             lines += _folded("What the worker printed", cases[0].log)
     if (more := len(groups) - _MAX_GROUPS) > 0:
         lines += ["", f"… and {more} more causes, in `report.html`."]

@@ -15,6 +15,7 @@ from .text import (
     by_suite_and_device,
     counts,
     failure_groups,
+    finding_lines,
     headline,
     printable,
     repair_lines,
@@ -22,7 +23,8 @@ from .text import (
 
 _MAX_GROUPS = 20
 _MAX_CASES = 4
-_CALL_LINES = 8
+_CALL_LINES = 16
+_FINDING_LINES = 24
 _LOG_LINES = 5
 _CRASH = re.compile(r"Check failed|SIG[A-Z]{3,4}\b|panic|[Ff]atal error|Unhandled exception")
 _STYLES = {"passed": "green", "failed": "red", "incomplete": "yellow"}
@@ -83,6 +85,8 @@ def _show_group(cause: str, cases: list[Case], console: Console) -> None:
         if case is cases[0]:
             for line in case.calls.splitlines()[-_CALL_LINES:]:
                 say(console, f"    {line}", "dim")
+            for line in finding_lines(case).splitlines()[:_FINDING_LINES]:
+                say(console, f"  {line}")
             for line in _telling_lines(case.log) if case.outcome != "failed" else ():
                 say(console, f"  | {line}", "dim")
         say(console, f"  $ {case.rerun}", "cyan")

@@ -69,6 +69,15 @@ def repair_lines(report: Report) -> list[str]:
     return [*(f"{known.file}: {line}" for line in lines), command] if lines else []
 
 
+def finding_lines(case: Case) -> str:
+    """Where each object that the monitor names was made, used and deleted."""
+    return "\n".join(
+        line
+        for found in case.findings
+        for line in [f"{found.id}: {found.message}", *(f"  {a:14}{b}" for a, b in found.evidence)]
+    )
+
+
 def about(report: Report) -> list[tuple[str, str]]:
     """What the report is about, as labelled lines."""
     lines = []

@@ -7,6 +7,8 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from .watch import CallFinding
+
 Outcome = Literal["passed", "failed", "crashed", "timeout", "unsupported", "skipped"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
 FAILURES: tuple[Outcome, ...] = ("failed", "crashed", "timeout")
@@ -19,6 +21,7 @@ Kind = Literal[
     "unstated",  # nothing: a vendor has not said what to expect
     "refusal",  # that a verb raises an error
     "answer",  # that a verb gives any result at all
+    "boundary",  # that the monitor finds nothing
     "feature",  # that the binding, or the machine, has what the case needs
     "case",  # that the case's own code can go on with the answers
 ]
@@ -41,7 +44,7 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
     verb: str = ""
     object: int | None = None  # the number of the object that the verb was for
     code: str = ""  # the name of the error's status code
-    message: str = ""  # the error's, or how the worker ended
+    message: str = ""  # the error's, how the worker ended, or the id of a finding
     capability: str = ""  # one that the binding does not claim
 
     @property
@@ -66,6 +69,8 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
                 return f"{self.verb} raises {self.code}, which is the wrong code"
             case "error", _:
                 return f"{self.verb} raises: {message}"
+            case "value", "boundary":
+                return f"The monitor finds {self.message}"
             case "value", "refusal":
                 return f"{self.verb} accepts what it must refuse"
             case "value", "value" | "dtype" | "shape":
@@ -93,6 +98,7 @@ class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
     flaky: bool = False  # the file says that it comes out differently from run to run
     # The rest is there after a failure.
     cause: str = ""
+    findings: list[CallFinding] = []  # the first that the monitor made
     source: str = ""  # the line of the case that failed
     calls: str = ""  # those that led to it, as a script
     log: str = ""  # both ends of what the worker printed

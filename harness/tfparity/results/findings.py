@@ -1,12 +1,9 @@
 """A finding, as the audit and the monitor both report it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
-
-from ..errors import CannotRun
-from .known_failures import Entry
 
 Severity = Literal["error", "warning"]
 
@@ -35,19 +32,3 @@ class Finding(Struct, kw_only=True):
 
 def count_new(findings: Iterable[Finding], severity: Severity = "error") -> int:
     return sum(found.severity == severity and not found.known for found in findings)
-
-
-def accept(
-    entries: Iterable[Entry], findings: Sequence[Finding], device: str, library_version: str
-) -> list[str]:
-    """Marks the findings that the entries cover. Returns the entries that cover none."""
-    stale = []
-    for entry in entries:
-        if entry.outcomes or entry.flaky or entry.is_lack:
-            raise CannotRun(f"The entry {entry.scope} is for a run.", "Give just KIND::SYMBOL.")
-        covered = [found for found in findings if entry.covers(found.id, device, library_version)]
-        for found in covered:
-            found.known = found.known or entry.reason
-        if not covered and entry.applies_to(device, library_version):
-            stale.append(entry.scope)
-    return stale

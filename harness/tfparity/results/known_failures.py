@@ -6,7 +6,7 @@ verb=NAME [library>=VERSION,…]  # the reason
 """
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from ..patterns import matches
 from ..user_files import read_text
 from ..versions import in_range
 from .case import FAILURES, OUTCOMES, Case, Outcome
+from .findings import Finding
 
 MAX_BYTES = 2**20
 Names = Mapping[str, Collection[str]]  # those that exist, for device, capability and verb
@@ -85,6 +86,22 @@ class Entry(Struct, frozen=True, omit_defaults=True):
 
     def __str__(self) -> str:
         return f"{self.scope}  # {self.reason}"
+
+
+def accept(
+    entries: Iterable[Entry], findings: Sequence[Finding], device: str, library_version: str
+) -> list[str]:
+    """Marks the findings that the entries cover. Returns the entries that cover none."""
+    stale = []
+    for entry in entries:
+        if entry.outcomes or entry.flaky or entry.is_lack:
+            raise CannotRun(f"The entry {entry.scope} is for a run.", "Give just KIND::SYMBOL.")
+        covered = [found for found in findings if entry.covers(found.id, device, library_version)]
+        for found in covered:
+            found.known = found.known or entry.reason
+        if not covered and entry.applies_to(device, library_version):
+            stale.append(entry.scope)
+    return stale
 
 
 def read_lines(path: Path, names: Names | None = None) -> Iterator[tuple[str, Entry | None]]:

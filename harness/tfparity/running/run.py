@@ -19,16 +19,24 @@ from ..judging.definition import Definition
 from ..judging.expectations import library_fault
 from ..judging.leaving import let_exit
 from ..judging.tables import upstream_tests
-from ..machine.instruments import LOADED_FILE_CHECK
-from ..machine.testbed import Declined, Target, Testbed
 from ..results.case import Case, Check
 from ..results.known_failures import Entry, read_entries
 from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Report
 from ..settings import Settings
+from ..testbed.starting import Declined, Testbed
+from ..testbed.target import Target
 from . import selection
 
 _TIMEOUTS_IN_A_ROW, _TIMEOUTS_IN_ALL = 10, 50
-_RERUN_OPTIONS = ["library", "binding", "adapter", "plugin", "expectations", "timeout"]
+_RERUN_OPTIONS = [
+    "library",
+    "binding",
+    "adapter",
+    "plugin",
+    "expectations",
+    "timeout",
+    "no_monitor",
+]
 
 
 class Run:
@@ -125,8 +133,8 @@ class Run:
         self.report.cases.append(self._annotate(case))
         if case.outcome == "passed" and target not in self._has_passed:
             self._has_passed.add(target)  # by now, even a lazy binding has loaded its library
-            if target.instruments[LOADED_FILE_CHECK] and not connection.process.end_is_known:
-                self.testbed.check_loaded_files(target)
+            if any(target.instruments.values()) and not connection.process.end_is_known:
+                self.testbed.look_into(target)
         if connection.program.steps:
             self._latest[target] = case, definition
             self._count_timeout(case)
@@ -207,7 +215,7 @@ class Run:
             self._charge_late_death(target)
             connection = target.worker.connection
             is_running = connection and not connection.process.end_is_known
-            if is_running and (leaving := let_exit(target)).is_failure:
+            if (is_running or target.stray_findings) and (leaving := let_exit(target)).is_failure:
                 others = [case for case in self.report.cases if case.key != leaving.key]
                 self.report.cases = [*others, self._annotate(leaving)]
 

@@ -10,11 +10,11 @@ from ..errors import CannotRun
 from ..judging.definition import Definition
 from ..judging.expectations import is_generated
 from ..judging.tables import table
-from ..machine.testbed import Testbed
 from ..patterns import matching
 from ..results.known_failures import Entry
 from ..results.report import Listed
 from ..settings import PROFILE_NAMES, Settings
+from ..testbed.starting import Testbed
 
 NAMES = {"device": PROFILE_NAMES, "capability": CAPABILITIES, "verb": VERBS}
 

@@ -17,6 +17,7 @@ _USED_BY_ANY_CODE = {*sys.stdlib_module_names, "numpy"}
 class Dispatcher:
     def __init__(self, objects: list[Any], adapter: type[Adapter]) -> None:
         self.objects = objects
+        self.temporaries: set[int] = set()  # the next use of each takes it out of `objects`
         self._adapter = adapter
 
     def fork(self, count: int) -> "Dispatcher":
@@ -30,7 +31,10 @@ class Dispatcher:
     def object_at(self, number: int, kind: str) -> Any:
         if not 0 <= number < len(self.objects):
             raise LookupError(f"there is no object {number}")
-        return self.objects[number]
+        found = self.objects[number]
+        if number in self.temporaries:
+            self.objects[number] = None
+        return found
 
     def answer(self, request: Request) -> Reply:
         try:

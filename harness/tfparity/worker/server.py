@@ -4,6 +4,8 @@ import gc
 import os
 import sys
 import threading
+import time
+from collections.abc import Sequence
 
 import msgspec
 
@@ -25,6 +27,7 @@ class Server:
     def __init__(self, adapter_class: type[Adapter]) -> None:
         self._adapter_class = adapter_class
         self._dispatcher = Dispatcher([self], adapter_class)
+        self._collector: threading.Thread | None = None
         stray_errors.keep()
 
     def answer(self, request: Request) -> Reply:
@@ -48,6 +51,9 @@ class Server:
         )
 
     def reset(self) -> None:
+        self._dispatcher.temporaries.clear()
+        if self._collector:
+            self._collector.join()
         del self._dispatcher.objects[BINDING + 1 :]
         self._dispatcher.objects[BINDING].reset()
         gc.collect()
@@ -58,6 +64,17 @@ class Server:
 
     def forget(self, number: int) -> None:
         self._dispatcher.objects[number] = None
+
+    def give_up(self, numbers: Sequence[int]) -> None:
+        self._dispatcher.temporaries.update(numbers)
+        if not (self._collector and self._collector.is_alive()):
+            self._collector = threading.Thread(target=self._keep_collecting, daemon=True)
+            self._collector.start()
+
+    def _keep_collecting(self) -> None:
+        while self._dispatcher.temporaries:
+            gc.collect()
+            time.sleep(0.001)
 
     def collect(self) -> None:
         gc.collect()

@@ -25,6 +25,10 @@ class Session:
         arrays, _ = self.wrapped.run([list(map(_indexed, fetches)), targets], fed)
         return [Tensor(tf.constant(array)) for array in arrays]
 
+    def run_twice(self, fetches: Sequence[str], feeds: Mapping[str, Tensor]) -> None:
+        for _ in range(2):
+            self.run(fetches, feeds, ())
+
     def devices(self) -> dict[str, str]:
         return {device.name: device.device_type for device in self.wrapped.list_devices()}
 

@@ -10,47 +10,28 @@ from typing import Self, TypeVar
 
 from google.protobuf.message import DecodeError
 
-from .. import system
 from ..client.connection import Connection
 from ..client.process import Crashed, TimedOut
 from ..client.supervisor import CannotStart, Supervisor
 from ..contract import protos
 from ..contract.values import PROTOCOL, Identity, NoResult, Setup, Unsupported
 from ..errors import CannotRun
+from ..machine import profiles
+from ..machine.bindings import REFERENCE, command_of
+from ..machine.cache import sha256_of
+from ..machine.emulator import build_emulator
+from ..machine.library import HOW_TO_GET_ONE, find_library
+from ..machine.prefix import prefix_environment
+from ..machine.profiles import CPU, Profile
+from ..machine.vendor import VendorExpectations
 from ..settings import Settings
 from ..versions import in_range, release_of
-from . import instruments, profiles
-from .bindings import REFERENCE, command_of
-from .cache import sha256_of
-from .emulator import build_emulator
-from .library import HOW_TO_GET_ONE, find_library
-from .prefix import prefix_environment
-from .profiles import CPU, Profile
-from .vendor import VendorExpectations
+from . import instruments
+from .target import Target
 
 Answer = TypeVar("Answer")
 OLDEST_LIBRARY = "2.12"
-_SEE_ADAPTERS = (
-    "Run that command by itself to see what it needs; docs/adapters.md has the protocol."
-)
 _CHECK_DEVICE = "Check the device and its driver or plugin, and that the binding can reach it."
-
-
-@dataclasses.dataclass(eq=False)
-class Target:
-    """What a case runs on."""
-
-    profile: Profile
-    worker: Supervisor
-    library_version: str
-    vendor: VendorExpectations
-    instruments: dict[str, str]  # those that have been tried: why each is absent, or ""
-
-    def connect(self) -> Connection:
-        try:
-            return self.worker.connect()
-        except CannotStart as error:
-            raise _did_not_start(self.worker, self.profile, error) from None
 
 
 class _Absent(CannotRun):
@@ -78,26 +59,27 @@ class Testbed:
         self.library = find_library(settings.library)
         self.targets: dict[str, Target] = {}
         self.left_out: dict[str, CannotRun] = {}
-        self._workers: dict[Profile | None, Supervisor] = {}  # None has the library's inspector
+        self._launched: dict[str, Target] = {}  # under "", the library's inspector
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for worker in self._workers.values():
-            worker.stop()
+        for target in {*self._launched.values()}:
+            target.close()
 
     def launch(self) -> None:
         # The reference binding vouches for the library, whichever binding is under test.
-        self._workers[None] = self._launch(REFERENCE, CPU)
+        is_under_test = self._command == REFERENCE and CPU in self.candidates
+        inspector = self._launch("", REFERENCE, CPU, is_under_test)
         for profile in self.candidates:
-            if profile is CPU and self._command == REFERENCE:
-                self._workers[CPU] = self._workers[None]
+            if profile is CPU and is_under_test:
+                self._launched[CPU.name] = inspector
             elif not profile.uses_gpu:  # that one waits until the library is known to have it
                 self._unless_absent(self._launch_for, profile)
 
     def inspect_library(self) -> None:
-        inspector = self._workers[None]
+        inspector = self._launched[""].worker
         try:
             connection = inspector.connect()
         except CannotStart as error:
@@ -128,8 +110,8 @@ class Testbed:
         for profile in self.candidates:
             if profile.name not in self.left_out:
                 self._unless_absent(self._add_target, profile)
-        for worker in {*self._workers.values()} - {t.worker for t in self.targets.values()}:
-            worker.stop()
+        for unused in {*self._launched.values()} - {*self.targets.values()}:
+            unused.worker.stop()
 
     def _unless_absent(self, step: Callable[[Profile], None], profile: Profile) -> None:
         """A profile that was asked for must be there. Of the others, only `cpu` must."""
@@ -142,9 +124,11 @@ class Testbed:
             self.left_out[profile.name] = absence
 
     def _launch_for(self, profile: Profile) -> None:
-        self._workers[profile] = self._launch(self._command, profile)
+        self._launch(profile.name, self._command, profile, is_under_test=True)
 
-    def _launch(self, command: list[str], profile: Profile) -> Supervisor:
+    def _launch(
+        self, name: str, command: list[str], profile: Profile, is_under_test: bool
+    ) -> Target:
         try:
             plugin = build_emulator(self.library) if profile.is_emulated else profile.vendors_plugin
         except CannotRun as error:
@@ -153,16 +137,17 @@ class Testbed:
             PROTOCOL, _text(self.library), profile.config(), _text(plugin) if plugin else None
         )
         environment = {} if profile.uses_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
-        if not self.settings.timing:
-            environment |= system.POISONED_HEAP
         if command[: len(REFERENCE)] != REFERENCE:
             environment |= prefix_environment(self.library)
         worker = Supervisor(command, setup, self.settings.timeout, environment)
+        target = self._launched[name] = Target(profile, worker, None, self._vendor)
+        if is_under_test and not self.settings.timing:
+            instruments.attach(target, self.library, self.settings.no_monitor)
         try:
             worker.launch()
         except CannotStart as error:
-            raise _did_not_start(worker, profile, error) from None
-        return worker
+            raise target.did_not_start(error) from None
+        return target
 
     def _add_target(self, profile: Profile) -> None:
         if profile.uses_gpu and not self.gpu_build:
@@ -173,51 +158,56 @@ class Testbed:
             raise _Absent("The library is a GPU build, whose kernels need hardware.", remedy)
         if profile.uses_gpu:
             self._launch_for(profile)
-        worker = self._workers[profile]
+        target = self._launched[profile.name]
+        target.library_version = self.library_version
         if profile.is_accelerator:
-            profile = self._with_device(worker, profile)
-        target = Target(profile, worker, self.library_version, self._vendor, {})
+            self._find_device(target)
         self._check_worker(target)
         self.targets[profile.name] = target
 
-    def _with_device(self, worker: Supervisor, profile: Profile) -> Profile:
+    def _find_device(self, target: Target) -> None:
+        profile, worker = target.profile, target.worker
         # The emulated GPU is there for certain. Where it was not asked for, a binding that
         # loads it and then breaks or overlooks it stays in the run, so that its cases fail.
-        is_certain = profile.is_emulated and not self._asked_for
+        is_certain = profile.is_emulated and bool(worker.setup.plugin) and not self._asked_for
         try:
             devices = _ask(worker, lambda connection: _devices(connection, profile))
         except Unsupported as error:
             raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
         except CannotStart as error:
             if isinstance(error.__cause__, Unsupported):
+                if instruments.load_plugin_by_monitor(target):
+                    return self._find_device(target)
                 cause = f"The binding cannot use it: {error.reason}."
                 raise Declined(cause, "Leave it out.") from None
             if not (plugin := profile.vendors_plugin):
-                raise _did_not_start(worker, profile, error) from None
+                raise target.did_not_start(error) from None
             raise _Absent(f"{plugin} cannot be loaded: {error}", _CHECK_DEVICE) from None
         except NoResult as error:
             if is_certain:
-                return profile
+                return None
             raise _Absent(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
         if profile.vendors_plugin:
             kind = next((kind for kind in devices.values() if kind != "CPU"), "")
-            profile = dataclasses.replace(profile, device_type=kind)
+            profile = target.profile = dataclasses.replace(profile, device_type=kind)
         if profile.device not in devices and not is_certain:
             wanted = profile.short_device if profile.device_type else "any device of the plugin's"
-            raise _Absent(f"The binding does not list {wanted}.", _CHECK_DEVICE)
-        return profile
+            raise Declined(f"The binding does not list {wanted}.", _CHECK_DEVICE)
+        return None
 
-    def check_loaded_files(self, target: Target) -> list[int]:
-        """Returns the worker's processes that have loaded the library."""
+    def look_into(self, target: Target) -> list[int]:
+        """Tries the instruments that need a loaded library. Returns the processes that have it."""
         loaded = instruments.tensorflow_files(target.connect(), self.library)
         why_absent = instruments.check_loaded_files(loaded, self.library)
         target.instruments[instruments.LOADED_FILE_CHECK] = why_absent
+        if target.monitor:
+            target.instruments[instruments.MONITOR] = instruments.try_monitor(target.monitor)
         return list(loaded)
 
     def _check_worker(self, target: Target) -> None:
         connection = target.connect()
         self.identity = connection.identity
-        loaded = self.check_loaded_files(target)
+        loaded = self.look_into(target)
         # With the right file and no other release named, a wrong text is for a case to find.
         said, true = self.identity.library_version, self.library_version
         if said != true and (not loaded or release_of(said) not in (None, release_of(true))):
@@ -253,8 +243,3 @@ def _text(path: Path) -> str:
         remedy = "Adapters get paths as UTF-8: move or rename it."
         raise CannotRun(f"The path {path} is not UTF-8.", remedy)
     return text
-
-
-def _did_not_start(worker: Supervisor, profile: Profile, error: CannotStart) -> CannotRun:
-    cause = f"The adapter `{shlex.join(worker.command)}` did not start on {profile.name}: {error}"
-    return CannotRun(cause, _SEE_ADAPTERS)

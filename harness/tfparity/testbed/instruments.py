@@ -1,22 +1,57 @@
 """The instruments that see what a worker's answers do not show. None is believed untried.
 
-Each function here returns why its instrument is absent, or "" if it works.
+Each function that tries one returns why it is absent, or "" if it works.
 """
 
+import os
 from pathlib import Path
 
+import msgspec
 import numpy as np
 
 from .. import system
 from ..client.connection import Connection
+from ..contract.values import Unsupported
 from ..errors import CannotRun
-from .cache import sha256_of
+from ..machine.cache import sha256_of
+from ..monitor import Recording
+from .target import Target
 
+MONITOR = "monitor"
 LOADED_FILE_CHECK = "loaded-file check"
 HEAP_POISONING = "heap poisoning"
 HEAP_MEASURE = "heap measure"
 
 _KNOWN_LEAK = [np.ones(48 * 1024, np.float32)] * 4  # each below the size that oneDNN pools
+
+
+def attach(target: Target, library: Path, no_monitor: bool) -> None:
+    """Has the worker start with its heap poisoned and, where that can be, under the monitor."""
+    target.worker.environment |= system.POISONED_HEAP
+    try:
+        if no_monitor:
+            raise CannotRun("--no-monitor was given.")
+        if "TFPARITY_MONITOR" in os.environ:
+            raise CannotRun("`tfparity watch` is watching this run, and has its findings.")
+        target.monitor = Recording(library, meter_heap=True)
+        target.worker.environment |= target.monitor.environment()
+    except CannotRun as error:
+        target.instruments[MONITOR] = error.cause
+
+
+def load_plugin_by_monitor(target: Target) -> bool:
+    """For an adapter that cannot load one. Whether there is that to try."""
+    worker = target.worker
+    if not (target.monitor and worker.setup.plugin):
+        return False
+    worker.environment |= target.monitor.environment(Path(worker.setup.plugin))
+    worker.setup = msgspec.structs.replace(worker.setup, plugin=None)
+    worker.stop()
+    return True
+
+
+def try_monitor(monitor: Recording) -> str:
+    return "" if any(monitor.mark().values()) else "It sees none of the worker's C calls."
 
 
 def tensorflow_files(connection: Connection, library: Path) -> dict[int, set[Path]]:
@@ -48,18 +83,21 @@ def try_heap_poisoning(pids: list[int]) -> str:
     return "A known use after free does not show; that needs glibc's own allocator."
 
 
-def try_heap_measure(connection: Connection) -> str:
-    size = sum(array.nbytes for array in _KNOWN_LEAK)
+def try_heap_measure(target: Target) -> str:
+    connection, size = target.connect(), sum(array.nbytes for array in _KNOWN_LEAK)
     for _ in range(2):  # the first time, the binding may also free what it needed to start
-        if (before := heap_after_collecting(connection)) is None:
-            return "The adapter cannot measure the C heap; that needs glibc 2.33 or later."
+        connection.worker.collect()
+        try:
+            before = target.heap_in_use()
+        except Unsupported:
+            before = None
+        if before is None:
+            return (
+                "Neither the monitor nor the adapter measures it; that needs glibc 2.33 or later."
+            )
         for array in _KNOWN_LEAK:
             connection.binding.tensor(array)
-        if (heap_after_collecting(connection) or 0) - before > 0.75 * size:
+        connection.worker.collect()
+        if (target.heap_in_use() or 0) - before > 0.75 * size:
             return ""
     return "A known leak does not show in the C heap; that needs glibc's own allocator."
-
-
-def heap_after_collecting(connection: Connection) -> int | None:
-    connection.worker.collect()
-    return connection.worker.heap_in_use()

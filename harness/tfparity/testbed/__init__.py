@@ -1,0 +1,1 @@
+"""What cases run on: a worker for each device profile, with its instruments."""
