@@ -10,7 +10,8 @@ from watching import FAULTY, built, ids, record  # noqa: F401
 from tfparity.results.watch import KINDS
 
 SYMBOLS = {
-    "use-after-delete": "TF_NumDims TFE_TensorHandleDataType TF_SessionRun",
+    "use-after-delete": """
+        TF_NumDims TFE_TensorHandleDataType TF_SessionRun TF_NewTensor TF_StringGetDataPointer""",
     "double-delete": """
         TF_DeleteStatus TF_DeleteBuffer TF_DeleteTensor TF_DeleteGraph TF_DeleteFunction
         TF_DeleteImportGraphDefOptions TF_DeleteImportGraphDefResults TF_DeleteSessionOptions
@@ -25,10 +26,11 @@ SYMBOLS = {
     "deleted-in-use": "TF_DeleteStatus",
     "unread-status": "TF_SetConfig TFE_NewOp TF_LoadLibrary",
     "short-buffer": "TF_NewTensor TF_AllocateTensor",
-    "deallocator-twice": "TF_NewTensor TF_NewTensor TF_NewTensor",
+    "deallocator-twice": "TF_NewTensor TF_NewTensor TF_NewTensor TF_NewTensor",
     "leak": """
         TF_AllocateTensor TF_StringCopy TF_TString_Copy TF_NewSession TFE_NewContext
-        TFE_TensorHandleCopySharingTensor TF_NewBuffer""",
+        TFE_TensorHandleCopySharingTensor TF_NewBuffer TF_NewSession TF_NewGraph
+        TF_NewSessionOptions""",
 }
 
 
@@ -43,10 +45,9 @@ def test_fault_is_found_and_its_twin_is_clean(kind, built, library):
     assert (twin_status, twin_findings) == (0, [])
     assert twin.functions
     if kind == "leak":
-        counts = {found.object: found.count for found in findings}
-        assert counts == dict.fromkeys(
-            ["TF_Tensor", "TF_TString", "TF_Session", "TFE_Context", "TF_Buffer"], 10
-        ) | {"TFE_TensorHandle": 100}
+        tens = "TF_Tensor TF_TString TF_Session TF_SessionOptions TF_Graph TFE_Context TF_Buffer"
+        counts = {(found.object, found.count) for found in findings}
+        assert counts == {("TFE_TensorHandle", 100), *((name, 10) for name in tens.split())}
 
 
 def test_finding_says_where_the_object_was_made_and_deleted(built, library):

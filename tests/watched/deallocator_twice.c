@@ -28,7 +28,18 @@ static void freed_by_hand_too(void) {
   }
 }
 
+static void release_block(void *data, size_t length, void *block) { free(block); }
+
+static void parts_of_one_block(void) {
+  char *block = aligned_alloc(64, 192), *other = faulty ? block : aligned_alloc(64, 192);
+  TF_Tensor *first = TF_NewTensor(TF_FLOAT, NULL, 0, block + 64, 4, release_block, block);
+  TF_Tensor *second = TF_NewTensor(TF_FLOAT, NULL, 0, other + 128, 4, release_block, other);
+  TF_DeleteTensor(first);
+  TF_DeleteTensor(second);
+}
+
 int main(void) {
+  apart(parts_of_one_block);
   apart(small);
   apart(large);
   apart(freed_by_hand_too);

@@ -56,6 +56,30 @@ static void sessions(void) {
   }
 }
 
+/* The graph is kept, and has a table of them. */
+static void sessions_of_one_graph(void) {
+  static TF_Graph *graph;
+  graph = TF_NewGraph();
+  for (int round = 0; round < ROUNDS; round++) await_finalizer(new_session(graph));
+}
+
+/* Each is made in memory that still has pointers to the one before. */
+static void graphs(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    TF_Graph *graph = TF_NewGraph();
+    placeholder(graph);
+    if (!faulty) TF_DeleteGraph(graph);
+  }
+}
+
+/* glibc's cache has a small block as if it were still in use. */
+static void short_list_that_is_freed(void) {
+  static TF_SessionOptions **list;
+  list = malloc(50 * sizeof *list);
+  for (int round = 0; round < ROUNDS; round++) list[10 + round] = TF_NewSessionOptions();
+  if (faulty) free(list);
+}
+
 /* The array still holds them when it has been freed. */
 static void list_that_is_freed(void) {
   static TF_Buffer **list;
@@ -78,6 +102,9 @@ static void references(void) {
 }
 
 int main(void) {
+  apart(graphs);
+  apart(sessions_of_one_graph);
+  apart(short_list_that_is_freed);
   pthread_t other;
   pthread_create(&other, NULL, tensors, NULL);
   pthread_join(other, NULL);

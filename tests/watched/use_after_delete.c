@@ -28,7 +28,27 @@ static void result_fed_again(void) {
   check();
 }
 
+static void release(void *data, size_t length, void *argument) { free(data); }
+static void keep(void *data, size_t length, void *argument) {}
+
+static void memory_that_is_lent_again(void) {
+  void *data = aligned_alloc(64, 64);
+  TF_DeleteTensor(TF_NewTensor(TF_FLOAT, NULL, 0, data, 4, faulty ? release : keep, NULL));
+  TF_DeleteTensor(TF_NewTensor(TF_FLOAT, NULL, 0, data, 4, keep, NULL));
+}
+
+static void shallow_copy_of_a_string(void) {
+  TF_TString text;
+  TF_StringInit(&text);
+  TF_StringCopy(&text, "longer than the twenty-two that fit inline", 42);
+  TF_TString copy = text;
+  if (faulty) TF_StringDealloc(&text);
+  TF_StringGetDataPointer(&copy);
+}
+
 int main(void) {
+  apart(memory_that_is_lent_again);
+  apart(shallow_copy_of_a_string);
   apart(tensor_whose_address_would_be_reused);
   apart(shared_handle);
   apart(result_fed_again);

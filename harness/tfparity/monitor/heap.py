@@ -6,6 +6,7 @@ and all, which errs towards finding no leak.
 """
 
 import os
+import struct
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +21,7 @@ _PIECE = 16 * 2**20
 _PAGE = os.sysconf("SC_PAGE_SIZE")
 _ARENA_ALIGNMENT = 64 * 2**20  # of the heaps that glibc makes for other threads
 _ARENA_BYTES = 2208
+_CACHE = struct.Struct("64H64q")  # a thread's tcache: for each size, a count and the first block
 
 
 class Region(NamedTuple):
@@ -44,17 +46,43 @@ class Memory:
             for at in range(start, start + size, _PIECE)
         )
 
-    def pointers_to(self, addresses: Words) -> Words:
+    def pointers_to(self, addresses: Words, graphs: Words, sessions: Words) -> Words:
         """How many pointers that can be reached hold each of these sorted addresses."""
         blocks = np.concatenate([np.zeros((1, 2), np.int64), *map(self._blocks, self.regions)])
+        blocks[np.isin(blocks[:, 0], self._cached(blocks)), 1] *= -1
         places, values = self._candidates(blocks, addresses)
         # Node 0 is all the roots. What is in a free block does not count.
         sources, targets = _block_of(places, blocks), _block_of(values, blocks)
         targets[self._is_in_bins(places) & np.isin(values + 16, blocks[blocks[:, 1] < 0, 0])] = -1
+        # A graph has a table of its sessions, which the program cannot get them from.
+        owners = _block_of(graphs, blocks)
+        tables = targets[np.isin(sources, owners[owners > 0])]
+        sources[np.isin(sources, tables[tables > 0]) & np.isin(values, sessions)] = -1
         reached = _reach(sources, targets, len(blocks))
         held = values[reached[sources] & (sources >= 0)]
         held.sort()
         return np.searchsorted(held, addresses, "right") - np.searchsorted(held, addresses)
+
+    def _cached(self, blocks: Words) -> list[int]:
+        """The free blocks in the threads' caches, whose headers say that they are in use."""
+        starts, sizes = blocks[:, 0].copy(), blocks[:, 1] - blocks[:, 0]
+
+        def size_of(block: int) -> int:
+            row = starts.searchsorted(block, "right") - 1
+            return int(sizes[row]) if starts[row] == block else 0
+
+        cached: list[int] = []
+        for cache in starts[sizes == _CACHE.size + 8].tolist():
+            fields = _CACHE.unpack(self.read(cache, _CACHE.size))
+            for index, count in enumerate(fields[:64]):
+                block = fields[64 + index]
+                chain: list[int] = []
+                while len(chain) < count and size_of(block) == 24 + 16 * index:
+                    chain.append(block)
+                    block = struct.unpack("q", self.read(block, 8))[0] ^ block >> 12
+                if len(chain) == count and not block:  # else it only has a cache's size
+                    cached += chain
+        return cached
 
     def _is_in_bins(self, places: Words) -> NDArray[np.bool_]:
         """malloc points to a free block's header, which overlaps the block before it."""

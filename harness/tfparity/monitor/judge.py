@@ -32,7 +32,8 @@ class Judge:
             seen = record.sightings[self._sightings]
             if found := self._judge_sighting(seen):
                 self._faults.append((seen, found))
-                self._blamed.add(seen.address)
+                if seen.ends or KINDS[seen.kind] is not MEMORY:  # a second free may yet follow
+                    self._blamed.add(seen.address)
         while self._sizings < sizings and record.sizings[self._sizings + 1].count:
             self._sizings += 1
             sizing = record.sizings[self._sizings]
@@ -98,6 +99,10 @@ class Judge:
             return None
         fault, complaint = verdict
         if kind in (MEMORY, LOAN):
+            if fault == "use-after-delete":
+                events = {"called": seen.stack, "lent": seen.made, "freed": seen.ended}
+                message = f"{function} was given an earlier tensor's memory, which had been freed."
+                return self.finding(fault, seen.stack, "TF_Tensor", message, events, 0)
             events = {"again": seen.stack, "first": seen.ended, "lent": seen.made}
             message = (
                 f"The memory that was given to {self.process.function(seen.made)} {complaint}."

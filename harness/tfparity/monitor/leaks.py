@@ -36,12 +36,18 @@ def lost_by_stack(process: Process) -> Counter[int]:
     with contextlib.closing(Memory(record.keeper)) as memory:
         table = memory.read(record.objects, record.object_slots * ctypes.sizeof(Object))
         objects = np.frombuffer(table, np.dtype(Object))
+        names = [kind.name for kind in KINDS]
+        is_there = (objects["inverted"] != 0) & (objects["freed"] == 0)
+        graphs, sessions = (
+            (~objects["inverted"][is_there & (objects["kind"] == kind)]).astype(np.int64)
+            for kind in (names.index("TF_Graph"), names.index("TF_Session"))
+        )
         may_leak = np.array([kind.leaks for kind in KINDS])[objects["kind"]]
         is_live = (objects["inverted"] != 0) & (objects["references"] > 0)
         objects = objects[is_live & may_leak & (objects["inherited"] == 0)]
         objects = objects[np.argsort(~objects["inverted"])]
         addresses = (~objects["inverted"]).astype(np.int64)
-        pointers = memory.pointers_to(addresses) if len(addresses) else addresses
+        pointers = memory.pointers_to(addresses, graphs, sessions) if len(addresses) else addresses
 
     lost = Counter(objects["made"][pointers == 0].tolist())
     if not process.uses_cpp:  # which gives references up unseen

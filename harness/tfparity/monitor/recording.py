@@ -100,6 +100,7 @@ class Recording:
             "TFPARITY_MONITOR": str(self._folder),
             "TFPARITY_MONITOR_LIBRARY": str(self._library.resolve()) if self._library else "",
             "TFPARITY_MONITOR_PLUGIN": str(plugin.resolve()) if plugin else "",
+            "TFPARITY_MONITOR_CLEAR": "1" if self._control.keep_memory else "",
             # AddressSanitizer would refuse to run behind another preloaded library.
             "ASAN_OPTIONS": f"verify_asan_link_order=0:{base.get('ASAN_OPTIONS', '')}",
         }
