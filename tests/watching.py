@@ -12,8 +12,8 @@ from running import ROOT, compile_library
 from tfparity.machine.library import find_headers
 from tfparity.machine.prefix import prefix_environment
 from tfparity.monitor import Recording
-from tfparity.monitor.system import adopting_orphans
 from tfparity.monitor.table import functions
+from tfparity.system import adopting_orphans
 
 FAULTY = {"FAULTY": "1"}
 

@@ -12,9 +12,10 @@ import platform
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 LIBRARY_FILES = [
     "libtensorflow.so*",
@@ -29,6 +30,7 @@ LOADER_PATH = "LD_LIBRARY_PATH"
 # glibc then fills freed memory with this byte, so that a use after free shows in the values.
 _POISON = 165
 POISONED_HEAP = {"MALLOC_PERTURB_": str(_POISON), "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+_PR_SET_CHILD_SUBREAPER = 36
 _USE_AFTER_FREE = f"""
 import ctypes
 libc = ctypes.CDLL(None)
@@ -64,19 +66,60 @@ def describe_exit(status: int) -> str:
     return f"was killed by {names.get(-status, f'signal {-status}')}"
 
 
+class Status(NamedTuple):
+    name: str
+    parent: int
+    session: int
+    has_ended: bool
+
+
+def status_of(pid: int) -> Status | None:
+    start, _, rest = _read(Path(f"/proc/{pid}/stat")).rpartition(")")
+    if not (fields := rest.split()):
+        return None
+    name = os.fsencode(start.partition("(")[2]).decode(errors="replace")
+    state, parent, session, threads = fields[0], int(fields[1]), int(fields[3]), int(fields[17])
+    # A main thread that has left the others running is a zombie too.
+    return Status(name, parent, session, state in "ZX" and threads <= 1)
+
+
+def is_running(pid: int) -> bool:
+    status = status_of(pid)
+    return status is not None and not status.has_ended
+
+
 def family_of(leader: int) -> list[int]:
     """The processes in the session that `leader` started, and all that descend from them."""
-    parents, family = {}, []
-    for folder in Path("/proc").glob("[0-9]*"):
-        if stat := _read(folder / "stat"):
-            _state, parent, _group, session, *_ = stat.rpartition(")")[2].split()
-            if int(session) == leader:
-                family.append(int(folder.name))
-            else:
-                parents[int(folder.name)] = int(parent)
-    for member in family:  # it grows as children are found
-        family += [child for child, parent in parents.items() if parent == member]
-    return family
+    return list(_lineages(lambda status: status.session == leader))
+
+
+def descendants() -> dict[int, Status]:
+    """Of this process."""
+    return _lineages(lambda status: status.parent == os.getpid())
+
+
+def _lineages(is_founder: Callable[[Status], bool]) -> dict[int, Status]:
+    found: dict[int, Status] = {}
+    children: dict[int, dict[int, Status]] = defaultdict(dict)
+    for pid in (int(folder.name) for folder in Path("/proc").glob("[0-9]*")):
+        if status := status_of(pid):
+            (found if is_founder(status) else children[status.parent])[pid] = status
+    parents = list(found)
+    while parents:
+        found |= (generation := children.pop(parents.pop(), {}))
+        parents += generation
+    return found
+
+
+@contextlib.contextmanager
+def adopting_orphans() -> Iterator[None]:
+    """A process whose parent ends stays a descendant, which is what may be read and waited for."""
+    prctl = ctypes.CDLL(None).prctl
+    prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
+    try:
+        yield
+    finally:
+        prctl(_PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(0))
 
 
 def kill_family(leader: subprocess.Popen[bytes]) -> None:
@@ -91,6 +134,13 @@ def kill_family(leader: subprocess.Popen[bytes]) -> None:
 def loaded_files(pid: int) -> set[Path]:
     lines = _read(Path(f"/proc/{pid}/maps")).splitlines()
     return {Path(name) for name in {line[line.index("/") :] for line in lines if "/" in line}}
+
+
+def code_of(pid: int) -> list[str]:
+    """The names of the files that it has mapped to run. A linker maps libraries only to read."""
+    lines = _read(Path(f"/proc/{pid}/maps")).splitlines()
+    is_whole = any(line.endswith("[stack]") for line in lines)  # not so if it ended meanwhile
+    return [line.rpartition("/")[2] for line in lines if is_whole and " r-xp " in line]
 
 
 def poisons_freed_memory(pid: int) -> bool:
@@ -119,6 +169,10 @@ def heap_in_use() -> int | None:
     """The bytes of this process's C heap. Resident memory cannot tell a leak from a clean run."""
     info = _mallinfo2() and _mallinfo2()()
     return int(info.uordblks + info.hblkhd) if info else None
+
+
+def has_glibc() -> bool:
+    return platform.system() == "Linux" and platform.libc_ver()[0] == "glibc"
 
 
 def platform_name() -> str:

@@ -28,7 +28,7 @@ def doctor(settings: Settings) -> int:
 
 def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
     """Each is shown as it is found, so that a later failure does not hide it."""
-    from ..machine.emulator import find_compiler
+    from ..machine.compiler import find_compiler
     from ..machine.library import find_headers
 
     yield "Library", str(testbed.library)

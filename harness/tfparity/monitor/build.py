@@ -1,27 +1,31 @@
 """Compiling the monitor, once, into the user's cache folder."""
 
 import platform
-import subprocess
 from importlib import resources
 from pathlib import Path
 
 from ..errors import CannotRun
 from ..machine.cache import cached
-from ..machine.emulator import find_compiler
+from ..machine.compiler import compile_shared
+from ..system import has_glibc
 
 PREFIX = "tfparity-monitor-"
 _FLAGS = (
-    *("-shared", "-fPIC", "-O2", "-std=gnu11", "-pthread", "-fvisibility=hidden"),
+    "-std=gnu11",
+    "-pthread",
+    "-fvisibility=hidden",
     # The keeper has no thread-local storage of its own, which these two would read.
-    *("-fno-stack-protector", "-Wl,-z,now"),
+    "-fno-stack-protector",
+    "-Wl,-z,now",
     # A program may need a newer libgcc_s than the one that a preloaded library would bring.
-    *("-static-libgcc", "-Wl,-Bsymbolic"),
+    "-static-libgcc",
+    "-Wl,-Bsymbolic",
 )
 
 
 def build_monitor() -> Path:
     """One build serves every libtensorflow: it needs no headers, and links to none."""
-    if platform.system() != "Linux" or platform.libc_ver()[0] != "glibc":
+    if not has_glibc():
         raise CannotRun("The monitor needs Linux with glibc.", "Use such a machine or container.")
     fixtures = Path(str(resources.files("tfparity.fixtures")))
     sources = sorted((fixtures / "monitor").glob("*.[ch]"))
@@ -35,16 +39,8 @@ def build_monitor() -> Path:
 def _compile(sources: list[Path], output: Path) -> None:
     from . import generate
 
-    remedy = "Install a C compiler such as gcc, or name one in CC."
-    compiler = find_compiler()
-    if compiler is None:
-        raise CannotRun("There is no C compiler to build the monitor with.", remedy)
     output.with_name("generated.h").write_text(generate.header())
     (wrappers := output.with_name("wrappers.c")).write_text(generate.wrappers())
     files = [wrappers, *(source for source in sources if source.suffix == ".c")]
     folders = [f"-I{output.parent}", f"-I{sources[0].parent}"]
-    command = [*compiler, *_FLAGS, *folders, *map(str, files), "-ldl", "-o", str(output)]
-    build = subprocess.run(command, capture_output=True, errors="replace", check=False)
-    if build.returncode:
-        said = build.stderr.strip()[-500:] or f"exit status {build.returncode}"
-        raise CannotRun(f"{compiler[0]} could not build the monitor: {said}", remedy)
+    compile_shared("the monitor", [*_FLAGS, *folders, *files, "-ldl"], output)

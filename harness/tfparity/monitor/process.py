@@ -7,8 +7,8 @@ from pathlib import Path, PurePath
 from typing import Self
 
 from ..results.watch import Event, Frame
+from ..system import is_running
 from .layout import MODULE_SHIFT, TRACE, Record
-from .system import is_running
 from .table import call_names
 
 _CPP_RUNTIMES = ("libstdc++.so", "libc++")  # they free objects on the library's behalf

@@ -15,13 +15,13 @@ from msgspec.structs import replace
 
 from ..errors import CannotRun
 from ..results.watch import CallFinding, Event, Left, Watched
+from ..system import is_running
 from . import leaks
 from .build import PREFIX, build_monitor
 from .judge import Judge
 from .layout import Control
 from .process import Process, text
 from .symbols import Symbols
-from .system import is_running
 from .table import KINDS, call_names
 
 Mark = dict[int, int]  # how many calls each process had made

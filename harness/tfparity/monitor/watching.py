@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from ..errors import CannotRun
 from ..results.watch import CallFinding, Watch
+from ..system import adopting_orphans, code_of, descendants
 from .build import PREFIX
 from .recording import Recording
-from .system import adopting_orphans, code_of, descendants
 from .table import functions
 
 _POLL = 0.05
