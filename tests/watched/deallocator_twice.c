@@ -38,7 +38,18 @@ static void parts_of_one_block(void) {
   TF_DeleteTensor(second);
 }
 
+static void keep(void *data, size_t length, void *argument) {}
+
+/* An argument need not be a pointer, and may be the same for every tensor. */
+static void never_a_fault(void) {
+  static float value;
+  for (intptr_t number = -1; number < 2; number++)
+    for (int round = 0; round < 2; round++)
+      TF_DeleteTensor(TF_NewTensor(TF_FLOAT, NULL, 0, &value, 4, keep, (void *)number));
+}
+
 int main(void) {
+  apart(never_a_fault);
   apart(parts_of_one_block);
   apart(small);
   apart(large);
