@@ -88,8 +88,14 @@ static void list_that_is_freed(void) {
   if (faulty) free(list);
 }
 
+/* Its parts point back to each, and a dangling pointer leads to those. */
 static void contexts(void) {
-  for (int round = 0; round < ROUNDS; round++) await_finalizer(new_context());
+  static char *volatile dangling[ROUNDS];
+  for (int round = 0; round < ROUNDS; round++) {
+    TFE_Context *context = new_context();
+    dangling[round] = (char *)context + 64;
+    await_finalizer(context);
+  }
 }
 
 static void references(void) {

@@ -7,7 +7,7 @@ and all, which errs towards finding no leak.
 
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,18 +46,18 @@ class Memory:
             for at in range(start, start + size, _PIECE)
         )
 
-    def pointers_to(self, addresses: Words, graphs: Words, sessions: Words) -> Words:
-        """How many pointers that can be reached hold each of these sorted addresses."""
+    def pointers_to(self, addresses: Words, internal: Iterable[tuple[int, Words]]) -> Words:
+        """How many pointers that can be reached hold each of these sorted addresses.
+
+        `internal` pairs an object with the addresses that do not count in it or in its parts.
+        """
         blocks = np.concatenate([np.zeros((1, 2), np.int64), *map(self._blocks, self.regions)])
         blocks[np.isin(blocks[:, 0], self._cached(blocks)), 1] *= -1
         places, values = self._candidates(blocks, addresses)
         # Node 0 is all the roots. What is in a free block does not count.
         sources, targets = _block_of(places, blocks), _block_of(values, blocks)
         targets[self._is_in_bins(places) & np.isin(values + 16, blocks[blocks[:, 1] < 0, 0])] = -1
-        # A graph has a table of its sessions, which the program cannot get them from.
-        owners = _block_of(graphs, blocks)
-        tables = targets[np.isin(sources, owners[owners > 0])]
-        sources[np.isin(sources, tables[tables > 0]) & np.isin(values, sessions)] = -1
+        _drop_internal(internal, blocks, sources, targets, values)
         reached = _reach(sources, targets, len(blocks))
         held = values[reached[sources] & (sources >= 0)]
         held.sort()
@@ -177,6 +177,28 @@ def _block_of(addresses: Words, blocks: Words) -> Words:
     rows = np.searchsorted(blocks[:, 0], addresses, "right") - 1
     stops = blocks[rows, 1]
     return np.where(addresses < abs(stops), np.where(stops < 0, -1, rows), 0)
+
+
+def _drop_internal(
+    internal: Iterable[tuple[int, Words]],
+    blocks: Words,
+    sources: Words,
+    targets: Words,
+    values: Words,
+) -> None:
+    """An object's parts are the blocks that it points to."""
+    order = np.argsort(sources, kind="stable")
+    bounds = np.searchsorted(sources[order], np.arange(len(blocks) + 1))
+
+    def pointers_in(block: int) -> Words:
+        return order[bounds[block] : bounds[block + 1]]
+
+    for address, ignored in internal:
+        [block] = _block_of(np.array([address]), blocks)
+        if block > 0:
+            parts = {block, *targets[pointers_in(block)].tolist()} - {0, -1}
+            pointers = np.concatenate([pointers_in(part) for part in parts])
+            sources[pointers[np.isin(values[pointers], ignored)]] = -1
 
 
 def _reach(sources: Words, targets: Words, nodes: int) -> NDArray[np.bool_]:

@@ -38,16 +38,19 @@ def lost_by_stack(process: Process) -> Counter[int]:
         objects = np.frombuffer(table, np.dtype(Object))
         names = [kind.name for kind in KINDS]
         is_there = (objects["inverted"] != 0) & (objects["freed"] == 0)
-        graphs, sessions = (
+        graphs, sessions, contexts = (
             (~objects["inverted"][is_there & (objects["kind"] == kind)]).astype(np.int64)
-            for kind in (names.index("TF_Graph"), names.index("TF_Session"))
+            for kind in map(names.index, ("TF_Graph", "TF_Session", "TFE_Context"))
         )
+        # A graph has a table of its sessions, and a context's parts point back to it.
+        internal = [(graph, sessions) for graph in graphs if len(sessions)]
+        internal += [(context, np.array([context])) for context in contexts]
         may_leak = np.array([kind.leaks for kind in KINDS])[objects["kind"]]
         is_live = (objects["inverted"] != 0) & (objects["references"] > 0)
         objects = objects[is_live & may_leak & (objects["inherited"] == 0)]
         objects = objects[np.argsort(~objects["inverted"])]
         addresses = (~objects["inverted"]).astype(np.int64)
-        pointers = memory.pointers_to(addresses, graphs, sessions) if len(addresses) else addresses
+        pointers = memory.pointers_to(addresses, internal) if len(addresses) else addresses
 
     lost = Counter(objects["made"][pointers == 0].tolist())
     if not process.uses_cpp:  # which gives references up unseen
