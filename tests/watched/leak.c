@@ -98,6 +98,18 @@ static void contexts(void) {
   }
 }
 
+/* As a global std::vector does. They were held until the end, so this is never a fault. */
+static TF_ImportGraphDefOptions **container;
+static void destroy_container(void) { free(container); }
+
+static void fill_container(void) {
+  container = calloc(ROUNDS + 4, sizeof *container);
+  for (int round = 0; round < ROUNDS; round++) container[4 + round] = TF_NewImportGraphDefOptions();
+  atexit(destroy_container);
+}
+
+static void fill_container_and_exit(void) { fill_container(), exit(0); }
+
 static void references(void) {
   static TFE_TensorHandle *handle;
   handle = new_handle();
@@ -111,6 +123,7 @@ int main(void) {
   apart(graphs);
   apart(sessions_of_one_graph);
   apart(short_list_that_is_freed);
+  apart(fill_container_and_exit);
   pthread_t other;
   pthread_create(&other, NULL, tensors, NULL);
   pthread_join(other, NULL);
@@ -120,6 +133,7 @@ int main(void) {
   contexts();
   references();
   apart(list_that_is_freed);
+  fill_container();
   TF_Status **until_the_end = malloc(ROUNDS * sizeof *until_the_end);
   for (int round = 0; round < ROUNDS; round++) until_the_end[round] = TF_NewStatus();
 }
