@@ -33,6 +33,15 @@ def main() -> None:
                 f"{statistics.median(ratios):.2f} times `import tensorflow` "
                 f"({min(ratios):.2f} to {max(ratios):.2f}; target: under {target})"
             )
+        pairs = [
+            (seconds(run, folder), seconds([*run, "--no-monitor"], folder))
+            for _ in range(2 * ROUNDS)
+        ]
+        ratios = [watched / bare for watched, bare in pairs]
+        print(
+            f"the monitor: {statistics.median(ratios):.3f} times the run without it "
+            f"({min(ratios):.2f} to {max(ratios):.2f}; target: under 1.1)"
+        )
 
 
 if __name__ == "__main__":

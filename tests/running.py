@@ -83,6 +83,12 @@ def fake_adapter(*script):
     return ["--device", "cpu", "--adapter", shlex.join(command)]
 
 
+def variant(name, *before):
+    """The same through the reference binding with one of the faults in `faults/variants.py`."""
+    command = [*before, sys.executable, str(ROOT / "tests/faults/variants.py"), name]
+    return ["--device", "cpu", "--adapter", shlex.join(command)]
+
+
 def adapter_taking(seconds):
     """It claims that long a round, and answers far more slowly."""
     return fake_adapter("worker.time", "per_round", seconds)[-1]

@@ -2,26 +2,15 @@
 
 import ctypes.util
 import os
-import shlex
-import sys
 
 import pytest
-from faults import variants
-from running import cases, fake_adapter
+from running import cases, fake_adapter, variant
 
 LEAK, EARLY_FREE = "leaks::tensor[closed-numbers]", "lifetimes::use_after_close[tensor]"
 
 
-def variant(name, *before):
-    return [
-        "--device=cpu",
-        "--adapter",
-        shlex.join([*before, sys.executable, variants.__file__, name]),
-    ]
-
-
 def test_report_lists_the_instruments(default_run):
-    names = ["heap measure", "heap poisoning", "loaded-file check"]
+    names = ["heap measure", "heap poisoning", "loaded-file check", "monitor"]
 
     assert default_run.report["instruments"] == names
     assert ", ".join(names) in default_run.stdout
@@ -48,7 +37,7 @@ def test_skip_for_want_of_an_instrument_must_be_listed(tfparity, tmp_path, answe
     (tmp_path / "known.txt").touch()
     options = [*fake_adapter("worker.heap_in_use", "result", answer), *cases(LEAK, EARLY_FREE)]
 
-    run = tfparity("run", *options, "--known-failures=known.txt")
+    run = tfparity("run", *options, "--known-failures=known.txt", "--no-monitor")
 
     assert list(run.outcomes.values()) == ["skipped", "passed"]
     assert (run.status, "heap measure" in run.report["left_out"]) == (1, True)

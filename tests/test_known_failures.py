@@ -114,7 +114,7 @@ def test_what_is_lacking_is_listed_compactly(tfparity, run, file):
 
 
 def test_profile_that_the_binding_declines_must_be_listed(tfparity, run, file, compiler):
-    _, _, *declining = fake_adapter("worker.hello", "no_plugins")
+    _, _, *declining = *fake_adapter("worker.hello", "no_plugins"), "--no-monitor"
 
     red = run("", *declining, "--case", PASSES)
     assert red.status == 1

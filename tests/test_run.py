@@ -110,7 +110,8 @@ def test_without_a_compiler_the_emulated_gpu_is_left_out(tfparity, tmp_path):
 
     run = tfparity("run", "--case", SHAPE_CASE, env=bare)
     assert (run.status, list(run.outcomes)) == (0, [(SHAPE_CASE, "cpu")])
-    assert "no C compiler" in run.report["left_out"]["emulated-gpu"]
+    for absent in ("emulated-gpu", "monitor"):
+        assert "no C compiler" in run.report["left_out"][absent]
 
     asked = tfparity("run", "--device", "emulated-gpu", env=bare)
     asked.assert_could_not_run("no C compiler", "Install")
@@ -118,7 +119,7 @@ def test_without_a_compiler_the_emulated_gpu_is_left_out(tfparity, tmp_path):
 
 def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE]
+    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
 
     assert tfparity(*options, env=cache).status == 0
     assert tfparity(*options, env={**cache, "CC": "false"}).status == 0
@@ -127,7 +128,7 @@ def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
 
 def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):
     cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE]
+    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
     tfparity(*options, env=cache)
     [emulator] = (tmp_path / "cache").rglob("*.so")
     emulator.write_bytes(emulator.read_bytes()[:5000])
@@ -168,7 +169,7 @@ def test_failures_with_one_cause_share_a_heading(tfparity, script, cause):
 def test_failure_has_the_calls_that_led_to_it(tfparity):
     run = tfparity("run", *fake_adapter("context.execute", "crash"), "--case", SHAPE_CASE)
 
-    assert run.not_passed[0]["calls"].splitlines() == [
+    assert [line for line in run.not_passed[0]["calls"].splitlines() if "# C:" not in line] == [
         "context2 = binding.context(config)",
         "handle3 = context2.handle(float32[2, 2] [[1.0, 2.0], [3.0, 4.0]])",
         "handle4 = handle3.copy_to('…CPU:1')",

@@ -427,6 +427,33 @@ def dimensions_are_passed_in_32_bits():
     wrap(tensor, "c_dims")(lambda original, shape: original([size & 0x7FFFFFFF for size in shape]))
 
 
+# Those below are not in VARIANTS. Tests of the instruments ask for them by name.
+
+
+def fail_unread(api):
+    status = api.own(api.TF_NewStatus())
+    api._library.TF_LoadLibrary(b"/no/such/library.so", status)
+
+
+def failure_is_never_read():
+    """Every answer is right all the same."""
+    wrap(Library, "tensor")(lambda original, tf, array: fail_unread(tf.api) or original(tf, array))
+
+
+def failure_at_the_start_is_never_read():
+    wrap(Library, "__init__")(lambda original, tf, api: original(tf, api) or fail_unread(api))
+
+
+def copy_that_takes_no_heap_is_kept():
+    """As a copy on a real device does not: this one shares its source's memory."""
+
+    @wrap(Handle, "copy_to")
+    def _(original, handle, device):
+        kept[:] = kept or [Context(handle.api, b"", False, None, None).handle(np.float32(1))]
+        original(kept[0], "CPU:0").pointer.free = None
+        return original(handle, device)
+
+
 def close_waits_for_the_collector():
     """No fault, but no closing either."""
     gc.disable()

@@ -1,0 +1,105 @@
+"""The monitor in `tfparity run`."""
+
+from running import cases, fake_adapter, variant
+
+RIGHT_ANSWERS, NO_TENSOR = "tensors::from_array", "tensors::new_status"
+
+
+def test_finding_fails_its_own_case_though_every_answer_is_right(tfparity):
+    options = ["run", *variant("failure_is_never_read"), *cases(RIGHT_ANSWERS, NO_TENSOR)]
+
+    run = tfparity(*options)
+
+    [case] = run.not_passed
+    assert (run.status, case["id"], case["outcome"]) == (1, RIGHT_ANSWERS, "failed")
+    assert case["cause"] == "The monitor finds unread-status::TF_LoadLibrary"
+    assert case["findings"][0]["count"] == 2
+    for form in (
+        run.stdout,
+        *((run.out / name).read_text() for name in ("report.html", "summary.md", "junit.xml")),
+    ):
+        assert "unread-status::TF_LoadLibrary: TF_LoadLibrary failed" in form
+
+    unwatched = tfparity(*options, "--no-monitor")
+    assert (unwatched.status, "monitor" in unwatched.report["instruments"]) == (0, False)
+
+
+def test_finding_outside_any_case_has_one_id(tfparity):
+    run = tfparity("run", *variant("failure_at_the_start_is_never_read"), "--case", NO_TENSOR)
+
+    assert [case["id"] for case in run.not_passed] == ["worker_exit::with_live_objects"]
+
+
+def test_finding_survives_the_crash_that_follows(tfparity):
+    case = "ownership::handle_outlives_its_context"
+
+    [result] = tfparity(
+        "run", *variant("context_takes_its_handles_along"), "--case", case
+    ).not_passed
+
+    assert result["findings"][0]["kind"] == "use-after-delete"
+
+
+def test_failure_shows_the_c_calls_under_each_verb(tfparity):
+    [case] = tfparity(
+        "run", *variant("eager_device_is_ignored"), "--case=errors::absent_device[eager-raised]"
+    ).not_passed
+
+    verb, calls = case["calls"].splitlines()[4:6]
+    assert "execute('Neg'" in verb
+    assert ("TFE_NewOp" in calls, "TFE_Execute" in calls, "TFE_OpSetDevice" in calls) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_leak_that_the_heap_does_not_show_is_counted(tfparity):
+    options = ["run", *variant("copy_that_takes_no_heap_is_kept"), "--case=leaks::copy[closed]"]
+
+    [case] = tfparity(*options).not_passed
+
+    [leak] = case["findings"]
+    assert (leak["kind"], leak["symbol"], leak["count"]) == (
+        "leak",
+        "TFE_TensorHandleCopyToDevice",
+        16,
+    )
+    assert tfparity(*options, "--no-monitor").status == 0
+
+
+def test_adapter_need_not_measure_the_heap(tfparity):
+    unable = fake_adapter("worker.heap_in_use", "unsupported", "no")
+
+    run = tfparity(
+        "run", *unable, *cases("leaks::small_tensor", "leaks::close_frees_at_once[tensor]")
+    )
+
+    assert (run.status, run.not_passed, "heap measure" in run.report["instruments"]) == (
+        0,
+        [],
+        True,
+    )
+
+
+def test_adapter_that_cannot_load_a_plugin_gets_the_emulated_gpu(tfparity, compiler):
+    _, _, *unable = fake_adapter("worker.hello", "no_plugins")
+
+    run = tfparity("run", *unable, "--device=emulated-gpu", "--case=placement::copy[int8]")
+
+    assert (run.status, run.report["cases"][0]["checks"][0]["observed"]) == (0, "'GPU:0'")
+
+
+def test_temporaries_are_skipped_without_the_monitor(tfparity):
+    run = tfparity("run", "--device=cpu", "--no-monitor", "--case=temporaries::feed")
+
+    assert list(run.outcomes.values()) == ["skipped"]
+
+
+def test_workloads_are_timed_without_the_monitor(tfparity, tmp_path):
+    _, _, _, command = fake_adapter("no verb", "crash")
+    (tmp_path / "adapter.sh").write_text(f"env > environment; exec {command}")
+
+    run = tfparity("bench", "--adapter=sh adapter.sh", "-k", "eager_add")
+
+    assert (run.status, "TFPARITY_MONITOR" in (tmp_path / "environment").read_text()) == (0, False)
