@@ -74,13 +74,15 @@ sealed class Eager
         var attrs = Attrs(worker, args);
         if (!IsThreads(args.Device))
             return Array.ConvertAll(ByCApi(args, inputs, attrs), Adopt);
+        // Reading args after the op would keep the closure, and so the inputs.
+        var makesResource = args.Attrs.ContainsKey("shared_name");
         tf.Context.eager_mode();
         try
         {
             var results = Within(args.Device == "" ? null : tf.Context.device(args.Device), () =>
                 ByWrapper(args.Op, null, inputs, attrs)
                 ?? tf.Context.ExecuteOp(args.Op, null!, new ExecuteOpArgs { OpInputArgs = inputs, OpAttrs = attrs }).ToArray());
-            madeResource |= args.Attrs.ContainsKey("shared_name");
+            madeResource |= makesResource;
             return Array.ConvertAll(results, result =>
                 new Handle(result as EagerTensor ?? throw new InvalidOperationException("the result is a graph tensor"), self));
         }

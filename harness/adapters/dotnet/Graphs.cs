@@ -163,9 +163,21 @@ static class GraphVerbs
     {
         var graph = session.graph;
         object[] wanted = [.. args.Fetches.Select(graph.Output), .. args.Targets.Select(graph.OperationByName)];
-        FeedItem[] feeds = [.. (args.Feeds ?? []).Select(feed => new FeedItem(graph.Output(feed.Key), worker.At<Tensor>(feed.Value)))];
-        return [.. graph.AsDefault(() => session.run(wanted, feeds)).Take(args.Fetches.Length)];
+        var count = args.Fetches.Length; // Reading args after the run would keep the closure, and so the session.
+        return [.. graph.AsDefault(() => session.run(wanted, graph.Feeds(worker, args))).Take(count)];
     }
+
+    public static object? RunTwice(this Session session, Worker worker, Args args) => session.graph.AsDefault<object?>(() =>
+    {
+        object[] wanted = [.. args.Fetches.Select(session.graph.Output)];
+        var feeds = session.graph.Feeds(worker, args);
+        session.run(wanted, feeds);
+        session.run(wanted, feeds);
+        return null;
+    });
+
+    static FeedItem[] Feeds(this Graph graph, Worker worker, Args args) =>
+        [.. (args.Feeds ?? []).Select(feed => new FeedItem(graph.Output(feed.Key), worker.At<Tensor>(feed.Value)))];
 
     static TF_Output[] Ports(this Graph graph, string[] names) => [.. names.Select(name => graph.Output(name)._as_tf_output())];
 

@@ -4,7 +4,12 @@ static class Ops
     /// <summary>Each input is a Tensor or a Tensor[]. Gives null if the op's wrapper is not one of those under test.</summary>
     public static Tensor[]? ByWrapper(string op, string? name, object[] inputs, Dictionary<string, object> attrs)
     {
-        Tensor In(int index) => (Tensor)inputs[index];
+        // Taken out of the array, which would keep a temporary alive.
+        Tensor In(int index)
+        {
+            (var input, inputs[index]) = (inputs[index], null!);
+            return (Tensor)input;
+        }
         T Get<T>(string key, T otherwise) => attrs.TryGetValue(key, out var value) ? (T)value : otherwise;
         var dtype = Get("dtype", TF_DataType.DtInvalid);
         return (op, inputs.Length) switch

@@ -27,7 +27,7 @@ sealed record Setup(string? Plugin);
 
 /// <summary>Every verb's arguments, so that a request is wholly decoded before it is timed.</summary>
 sealed record Args(
-    Setup Setup, Request[] Script, int Objects, int Rounds, int Threads, bool Collect, int Number,
+    Setup Setup, Request[] Script, int Objects, int Rounds, int Threads, bool Collect, int Number, int[] Numbers,
     HostArray Array, HostArray Vector, HostArray Tail, long Zeros, int Copies, string Dtype, long[]? Shape, int Axis,
     int Tensor, int Function, int Session, string Signature, int Misalignment, bool Watched,
     byte[] Config, bool Asynchronous, bool? SoftPlacement, string? Policy, string Folder, string[] Tags,

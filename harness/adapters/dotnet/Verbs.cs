@@ -37,6 +37,7 @@ static class Verbs
         (Graph graph, _) => OnGraph(worker, verb, graph, args),
 
         (Session session, "session.run") => Array.ConvertAll(session.Run(worker, args), worker.Keep),
+        (Session session, "session.run_twice") => session.RunTwice(worker, args),
         (SafeFuncGraphHandle function, "function.name") => Attr.FunctionName(function),
         (IDisposable owner, "session.close" or "function.close") => Do(owner.Dispose),
         _ => throw Lacks(verb),

@@ -5,7 +5,19 @@ using System.Runtime.InteropServices;
 /// <summary>The table of objects, and the verbs that are about the process.</summary>
 sealed class Worker(List<object?> objects)
 {
-    public T At<T>(int number) => (T)objects[number]!;
+    static volatile bool collecting;
+    static Thread? collector;
+
+    /// <summary>It leaves the table when it is next used.</summary>
+    sealed record Temporary(object Value);
+
+    public T At<T>(int number)
+    {
+        if (objects[number] is not Temporary temporary)
+            return (T)objects[number]!;
+        objects[number] = null;
+        return (T)temporary.Value;
+    }
 
     public int Keep(object made)
     {
@@ -41,11 +53,12 @@ sealed class Worker(List<object?> objects)
             "worker.hello" => Hello(args.Setup),
             "worker.reset" => Do(Reset),
             "worker.forget" => objects[args.Number] = null,
+            "worker.give_up" => GiveUp(args.Numbers),
             "worker.collect" => Do(Collect),
             "worker.heap_in_use" => HeapInUse(),
             "worker.repeat" => Repeat(args),
             "worker.time" => Time(args),
-            _ => Verbs.CarryOut(this, verb, objects[on], args),
+            _ => Verbs.CarryOut(this, verb, At<object?>(on), args),
         };
     }
 
@@ -65,8 +78,29 @@ sealed class Worker(List<object?> objects)
         };
     }
 
+    object? GiveUp(int[] numbers)
+    {
+        foreach (var number in numbers)
+            objects[number] = new Temporary(At<object>(number));
+        if (!Interlocked.Exchange(ref collecting, true))
+            (collector = new Thread(KeepCollecting) { IsBackground = true }).Start();
+        return null;
+    }
+
+    static void KeepCollecting()
+    {
+        while (collecting)
+        {
+            GC.Collect();
+            GC.WaitForPendingFinalizers();
+            Thread.Sleep(1); // A collection stops every other thread.
+        }
+    }
+
     void Reset()
     {
+        collecting = false;
+        collector?.Join();
         objects.RemoveRange(2, objects.Count - 2);
         // The thread's state starts afresh, so that the order of cases changes no outcome.
         tf.Status.SetStatus(TF_Code.TF_OK, "");

@@ -74,9 +74,10 @@ func init() {
 		},
 		"graph.close": letGo,
 
-		"session.run":     run,
-		"session.devices": on(func(s session, _ *call) any { return deviceTypes(must(s.ListDevices())) }),
-		"session.close":   on(func(s session, _ *call) any { check(s.Close()); return nil }),
+		"session.run":       run,
+		"session.run_twice": runTwice,
+		"session.devices":   on(func(s session, _ *call) any { return deviceTypes(must(s.ListDevices())) }),
+		"session.close":     on(func(s session, _ *call) any { check(s.Close()); return nil }),
 	})
 }
 
@@ -154,13 +155,26 @@ func (g graph) importGraphDef(c *call) any {
 	return map[string][]string{"outputs": {}, "operations": {}, "unused_mappings": {}}
 }
 
-func run(o *objects, c *call) any {
-	s, feeds := get[session](o, c.on), map[tf.Output]*tf.Tensor{}
+func (g graph) feeds(o *objects, c *call) map[tf.Output]*tf.Tensor {
+	feeds := map[tf.Output]*tf.Tensor{}
 	for name, number := range c.Feeds {
-		feeds[s.graph.output(name)] = get[*tf.Tensor](o, number)
+		feeds[g.output(name)] = get[*tf.Tensor](o, number)
 	}
-	results := must(s.Run(feeds, each(c.Fetches, s.graph.output), each(c.Targets, s.graph.operation)))
+	return feeds
+}
+
+func run(o *objects, c *call) any {
+	s := get[session](o, c.on)
+	results := must(s.Run(s.graph.feeds(o, c), each(c.Fetches, s.graph.output), each(c.Targets, s.graph.operation)))
 	return each(results, func(result *tf.Tensor) int { return o.add(result) })
+}
+
+func runTwice(o *objects, c *call) any {
+	s := get[session](o, c.on)
+	feeds, fetches := s.graph.feeds(o, c), each(c.Fetches, s.graph.output)
+	must(s.Run(feeds, fetches, nil))
+	must(s.Run(feeds, fetches, nil))
+	return nil
 }
 
 func signatureOutputs(o *objects, c *call) any {

@@ -51,6 +51,7 @@ type call struct {
 
 	Setup                               struct{ Plugin string }
 	Script                              []request
+	Numbers                             []int
 	Number, Objects, Rounds, Threads    int
 	Axis, Start, Zeros, Copies          int
 	Tensor, Session                     int
@@ -107,11 +108,19 @@ func (o *objects) add(object any) int {
 	return len(*o) - 1
 }
 
+// A temporary leaves the list when it is next used.
+type temporary struct{ object any }
+
 func get[T any](o *objects, number int) T {
-	if (*o)[number] == nil {
+	switch entry := (*o)[number].(type) {
+	case nil:
 		panic(unsupported("Go cannot use an object once it has let go of it"))
+	case temporary:
+		(*o)[number] = nil
+		return entry.object.(T)
+	default:
+		return entry.(T)
 	}
-	return (*o)[number].(T)
 }
 
 func (o *objects) answer(r request) (answer reply) {

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -23,16 +24,20 @@ import (
 
 const maxReplies = 1000
 
+var collecting atomic.Bool
+
 func init() {
 	maps.Copy(verbs, verbTable{
 		"worker.hello":  hello,
 		"worker.repeat": repeat,
 		"worker.time":   timeScript,
 		"worker.reset": func(o *objects, _ *call) any {
+			collecting.Store(false)
 			*o = slices.Delete(*o, 2, len(*o))
 			return collect(o, nil) // a finalizer that crashes does so in its own case
 		},
 		"worker.collect": collect,
+		"worker.give_up": giveUp,
 		"worker.forget":  func(o *objects, c *call) any { (*o)[c.Number] = nil; return nil },
 		"worker.heap_in_use": func(*objects, *call) any {
 			heap := C.mallinfo2()
@@ -79,6 +84,20 @@ func collect(*objects, *call) any {
 		runtime.SetFinalizer(new(*int), func(**int) { close(finalized) })
 		runtime.GC()
 		<-finalized
+	}
+	return nil
+}
+
+func giveUp(o *objects, c *call) any {
+	for _, number := range c.Numbers {
+		(*o)[number] = temporary{get[any](o, number)}
+	}
+	if !collecting.Swap(true) {
+		go func() {
+			for collecting.Load() {
+				runtime.GC()
+			}
+		}()
 	}
 	return nil
 }

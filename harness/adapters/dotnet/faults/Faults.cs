@@ -105,6 +105,28 @@ static class Faults
         return new EagerTensor(copy).numpy();
     }
 
+    // 1; then NotOkStatusException, as the variable is not found.
+    public static object ThreadContext()
+    {
+        var variable = gen_resource_variable_ops.var_handle_op(tf.int32, Shape.Scalar, shared_name: "shared");
+        gen_resource_variable_ops.assign_variable_op(variable, tf.constant(1));
+        object Read() => Try(() => Run("ReadVariableOp", new { dtype = tf.int32 }, variable).numpy());
+        return $"{Read()}; then {Task.Factory.StartNew(Read, TaskCreationOptions.LongRunning).Result}";
+    }
+
+    // Crashes with TF_ENABLE_ONEDNN_OPTS=0: oneDNN's pool keeps freed tensors readable.
+    public static object CollectedTensor()
+    {
+        Task.Run(() =>
+        {
+            for (; ; Thread.Sleep(1))
+                GC.Collect();
+        });
+        for (var round = 0; round < 10; round++)
+            new Tensor(new Shape(50_000_000), tf.float32).ToArray<float>();
+        return "survived";
+    }
+
     // null: there is no declaration, so an asynchronous error stays for ever.
     public static object ClearAsynchronousError() => typeof(c_api).GetMethod("TFE_ExecutorClearError")?.Name ?? "null";
 

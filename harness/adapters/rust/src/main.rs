@@ -64,6 +64,7 @@ fn carry_out(request: &Request, objects: &mut Objects) -> Result<Answer> {
         "worker.hello" => return hello(args.setup.plugin.as_deref()),
         "worker.reset" => objects.truncate(2),
         "worker.forget" => objects.forget(args.number),
+        "worker.give_up" => return unsupported("Rust has no collector"),
         "worker.collect" => {} // Rust frees at once
         "worker.heap_in_use" => {
             // SAFETY: it only reads the allocator's counters.

@@ -24,8 +24,8 @@ pub fn carry_out(verb: &str, on: usize, args: &Args, objects: &Objects) -> Resul
         (Object::Context { context: it, .. }, _) => context(it, verb, args, objects),
         (Object::Handle(it, context), _) => handle(it, context, verb, args),
         (Object::Graph(it), _) => graph::carry_out(it, verb, args, objects),
-        (Object::Session { session, graph, .. }, "session.run") => {
-            run(session, &graph.read().unwrap(), args, objects)
+        (Object::Session { session, graph, .. }, "session.run" | "session.run_twice") => {
+            run(session, &graph.read().unwrap(), verb, args, objects)
         }
         (Object::Session { session, .. }, "session.devices") => devices(session.device_list()?),
         (Object::Function(function), "function.name") => reply_with(function.get_name()?),
@@ -141,7 +141,13 @@ fn handle(
     }
 }
 
-fn run(session: &Session, graph: &Graph, args: &Args, objects: &Objects) -> Result<Answer> {
+fn run(
+    session: &Session,
+    graph: &Graph,
+    verb: &str,
+    args: &Args,
+    objects: &Objects,
+) -> Result<Answer> {
     let mut run = SessionRunArgs::new();
     for (name, &tensor) in args.feeds.iter().flatten() {
         objects.tensor(tensor)?.feed(&mut run, &output(graph, name)?);
@@ -153,6 +159,9 @@ fn run(session: &Session, graph: &Graph, args: &Args, objects: &Objects) -> Resu
     let tokens: Vec<_> =
         fetches.iter().map(|it| run.request_fetch(&it.operation, it.index)).collect();
     session.run(&mut run)?;
+    if verb == "session.run_twice" {
+        return reply_with(session.run(&mut run)?);
+    }
     let results = tokens.into_iter().enumerate().map(|(index, token)| {
         let dtype = required(run.output_data_type(index), "result")?;
         Ok(with_element!(dtype, T => Object::Tensor(Box::new(run.fetch::<T>(token)?)))?)
