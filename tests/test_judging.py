@@ -1,5 +1,6 @@
 """How a case is judged: its checks, its refusals, and its own mistakes."""
 
+import re
 import sys
 
 import pytest
@@ -137,13 +138,21 @@ def test_answers_that_do_not_fit_are_a_failure_where_no_wheel_can_tell(tfparity,
     assert (run.status, list(run.outcomes.values())) == (1, ["failed"])
 
 
-def test_deallocator_that_is_called_twice(tfparity, wrapped):
-    options = ["--library", wrapped, "--device=cpu", "-k", "keeps_the_buffer or alignment"]
+@pytest.mark.parametrize("monitor", [[], ["--no-monitor"]], ids=["monitor", "no monitor"])
+def test_deallocator_that_is_called_twice(tfparity, wrapped, monitor):
+    options = [
+        "--library",
+        wrapped,
+        "--device=cpu",
+        "-k",
+        "keeps_the_buffer or alignment",
+        *monitor,
+    ]
 
     run = tfparity("run", *options, env={"PLANTED_FAULT": "deallocator_called_twice"})
 
     assert set(run.outcomes.values()) == {"failed"}
-    assert all("deallocator twice" in case["observed"] for case in run.not_passed)
+    assert all(re.search("deallocator.* twice", case["observed"]) for case in run.not_passed)
 
 
 def test_hello_alone_passes_no_case(tfparity):

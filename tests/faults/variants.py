@@ -143,7 +143,10 @@ def context_takes_its_handles_along():
         original(self, api, pointer, context)
         kept.append(pointer)
 
-    Context.close = lambda self: [free_now(pointer) for pointer in kept]
+    @wrap(Context, "close")
+    def _(original, self):
+        for pointer in kept:
+            free_now(pointer)
 
 
 @variant("freed in use", "lifetimes::feeds_survive_collection_during_a_run")

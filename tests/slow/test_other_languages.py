@@ -33,6 +33,11 @@ def test_adapter(tfparity, program, compiler, library, language):
     assert "failed" in run.outcomes.values()
     assert [device["profile"] for device in run.report["devices"]] == ["cpu", "emulated-gpu"]
     assert list(run.outcomes.values()).count("passed") > 1000
+    is_collected_early = run.outcomes["temporaries::tensor_is_read[numbers]", "cpu"] in (
+        "failed",
+        "crashed",
+    )
+    assert is_collected_early == (language == "go")  # graft's Tensor.Value
     for linter in linters:
         linted = run_command(folder, *linter.split(), env=prefix_environment(library))
         assert (linted.status, linted.stdout) == (0, ""), linted.stderr

@@ -23,7 +23,8 @@ from .marks import capability
 from .modes import EagerMode, GraphMode, Mode
 
 Block = Callable[..., AbstractContextManager[Refused]]
-_PAUSE_SECONDS = 0.005  # long enough for a collection and its finalizers
+# A collection and its finalizers can take that long on a busy machine. A count of references cannot.
+_PAUSE_SECONDS, _BRIEF_PAUSE_SECONDS = 0.05, 0.002
 _MODES = [pytest.param(name, marks=capability(name)) for name in ("eager", "graph")]
 
 
@@ -169,11 +170,11 @@ def temporaries(attempt: Attempt) -> Callable[..., AbstractContextManager[None]]
 
     @contextlib.contextmanager
     def temporaries(*objects: Any) -> Iterator[None]:
-        attempt.connection.worker.give_up([remote.number for remote in objects])
+        is_counted = attempt.connection.worker.give_up([remote.number for remote in objects])
         attempt.require(MONITOR)
         monitor = attempt.target.monitor
         assert monitor
-        monitor.pause(_PAUSE_SECONDS)
+        monitor.pause(_BRIEF_PAUSE_SECONDS if is_counted else _PAUSE_SECONDS)
         try:
             yield
         finally:

@@ -32,11 +32,12 @@ class Worker(Protocol):
         """Drop the adapter's reference to an object without closing it. Its number stays taken."""
 
     @needs("memory")
-    def give_up(self, numbers: Sequence[int]) -> None:
+    def give_up(self, numbers: Sequence[int]) -> bool | None:
         """Make these objects temporaries, and collect on another thread until the next reset.
 
         The next request that uses one takes it out of the list before it calls the binding, and
         keeps no reference of its own. The collector may then take it during its last use.
+        Returns true if references are counted, so that the harness need not wait for a collector.
         """
 
     @needs("memory")

@@ -130,7 +130,7 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     **{f"{n}.close": (lambda p, n=n: getattr(p, n).close(), None)
        for n in ("tensor", "context", "handle", "graph", "session", "function")},
     "worker.forget": (lambda p: p.worker.forget(p.tensor.number), None),
-    "worker.give_up": (lambda p: p.worker.give_up([p.tensor.number]) or p.tensor.numpy(), _SAME),
+    "worker.give_up": (lambda p: (p.worker.give_up([p.tensor.number]), p.tensor.numpy())[1], _SAME),
     "session.run_twice": (lambda p: p.session.run_twice(["y:0"], {"x:0": p.tensor}), None),
     "worker.collect": (lambda p: p.worker.collect(), None),
     "worker.heap_in_use": (lambda p: p.worker.heap_in_use() != 0, True),

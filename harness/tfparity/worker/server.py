@@ -65,11 +65,12 @@ class Server:
     def forget(self, number: int) -> None:
         self._dispatcher.objects[number] = None
 
-    def give_up(self, numbers: Sequence[int]) -> None:
+    def give_up(self, numbers: Sequence[int]) -> bool:
         self._dispatcher.temporaries.update(numbers)
         if not (self._collector and self._collector.is_alive()):
             self._collector = threading.Thread(target=self._keep_collecting, daemon=True)
             self._collector.start()
+        return True
 
     def _keep_collecting(self) -> None:
         while self._dispatcher.temporaries:
