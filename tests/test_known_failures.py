@@ -9,7 +9,7 @@ from running import ROOT, cases, fake_adapter, run_command
 from tfparity.errors import CannotRun
 from tfparity.patterns import matches
 from tfparity.results.known_failures import Entry, read_entries
-from tfparity.running.selection import NAMES
+from tfparity.running.planning import NAMES
 
 FAILS, PASSES = "placement::default_policy", "placement::new_handle"
 HOST_ONLY = "tensors::allocated"

@@ -23,7 +23,7 @@ from .marks import capability
 from .modes import EagerMode, GraphMode, Mode
 
 Block = Callable[..., AbstractContextManager[Refused]]
-# A collection and its finalizers can take that long on a busy machine. A count of references cannot.
+# A collection and its finalizers can take that long on a busy machine; counted references cannot.
 _PAUSE_SECONDS, _BRIEF_PAUSE_SECONDS = 0.05, 0.002
 _MODES = [pytest.param(name, marks=capability(name)) for name in ("eager", "graph")]
 

@@ -76,7 +76,7 @@ def repair(
     from ..render.text import printable
     from ..results.loading import load
     from ..results.repair import repair
-    from ..running.selection import NAMES
+    from ..running.planning import NAMES
 
     changes = repair(file, load(report), add, NAMES)
     print(printable("\n".join(changes) or f"{file} is up to date"))

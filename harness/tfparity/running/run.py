@@ -16,27 +16,17 @@ from .. import system
 from ..errors import CannotRun, problem_of
 from ..judging.case import Body, conclude, run_case
 from ..judging.definition import Definition
-from ..judging.expectations import library_fault
 from ..judging.leaving import let_exit
-from ..judging.tables import upstream_tests
 from ..results.case import Case, Check
 from ..results.known_failures import Entry, read_entries
-from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Report
+from ..results.report import Report
 from ..settings import Settings
-from ..testbed.starting import Declined, Testbed
+from ..testbed.starting import Testbed
 from ..testbed.target import Target
-from . import selection
+from . import planning
 
 _TIMEOUTS_IN_A_ROW, _TIMEOUTS_IN_ALL = 10, 50
-_RERUN_OPTIONS = [
-    "library",
-    "binding",
-    "adapter",
-    "plugin",
-    "expectations",
-    "timeout",
-    "no_monitor",
-]
+_SUBJECT_OPTIONS = ["library", "binding", "adapter", "plugin", "expectations"]
 
 
 class Run:
@@ -68,7 +58,7 @@ class Run:
     def launch(self) -> None:
         """Returns at once, so that the workers can start while the cases are being found."""
         if self.settings.known_failures:
-            self._entries = read_entries(self.settings.known_failures, selection.NAMES)
+            self._entries = read_entries(self.settings.known_failures, planning.NAMES)
         self.testbed = self._open.enter_context(Testbed(self.settings))
         self.testbed.launch()
 
@@ -78,43 +68,8 @@ class Run:
         if not self.settings.timing:  # beside the cases, since it takes seconds the first time
             self._sha256 = ThreadPoolExecutor().submit(self.testbed.library_sha256)
         self.testbed.find_targets()
-        suite, settings, left_out = selection.Suite(every, self.testbed), self.settings, {}
-        chosen = [case for case in selected if case in suite.generated]
-        if settings.cases:
-            chosen = selection.named(chosen, settings.cases)
-        elif not settings.large and (large := {c.id.partition("[")[0] for c in chosen if c.large}):
-            left_out["large cases"] = f"{', '.join(sorted(large))} need over 2 GiB; add --large."
-            chosen = [case for case in chosen if not case.large]
-        faults = (library_fault(case, self.testbed.targets[case.profile]) for case in chosen)
-        if told := " ".join(dict.fromkeys(filter(None, faults))):
-            left_out["known faults of this library"] = told
-        self._describe(suite, left_out)
-        if not chosen:
-            raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
-        self.planned = selection.own_share(chosen, settings)
+        self.planned = planning.plan(self.report, self.testbed, self._entries, every, selected)
         return self.planned
-
-    def _describe(self, suite: selection.Suite, left_out: dict[str, str]) -> None:
-        report, testbed, settings = self.report, self.testbed, self.settings
-        identity, profiles = testbed.identity, [t.profile for t in testbed.targets.values()]
-        report.library = Library(testbed.library_version, str(testbed.library))
-        report.binding = Binding(identity.binding, identity.version, identity.capabilities)
-        report.devices = [
-            Device(p.name, p.short_device, p.description, suite.size(p.name)) for p in profiles
-        ]
-        report.left_out = {name: why.cause for name, why in sorted(testbed.left_out.items())}
-        report.left_out |= left_out
-        report.declined = [
-            name for name, why in testbed.left_out.items() if isinstance(why, Declined)
-        ]
-        report.ledger = Ledger(len(upstream_tests()), len(upstream_tests("ported")))
-        report.selection = shlex.join(
-            [*settings.narrowing, *settings.arguments("keyword", "cases")]
-        )
-        if file := settings.known_failures:
-            listed = [suite.listed(entry) for entry in self._entries]
-            report.known_failures = KnownFailures(str(file), listed, "", str(file.resolve()), True)
-            report.known_failures.repair_from(settings.out)
 
     def run_case(self, definition: Definition, body: Body) -> Case:
         target = self.testbed.targets[definition.profile]
@@ -147,7 +102,7 @@ class Run:
         case.known, case.flaky = (entry.reason, entry.flaky) if entry else ("", False)
         if case.is_failure:
             alone = dataclasses.replace(self.settings, devices=(case.device,), cases=(case.id,))
-            words = alone.arguments(*_RERUN_OPTIONS, "devices", "cases")
+            words = alone.arguments(*_SUBJECT_OPTIONS, "timeout", "no_monitor", "devices", "cases")
             case.rerun = shlex.join(["tfparity", "run", *words])
         return case
 

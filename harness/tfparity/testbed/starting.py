@@ -1,20 +1,17 @@
 """The library, the binding, and a worker for each device profile that is present."""
 
 import contextlib
-import dataclasses
 import hashlib
 import shlex
 from collections.abc import Callable
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 from google.protobuf.message import DecodeError
 
-from ..client.connection import Connection
-from ..client.process import Crashed, TimedOut
 from ..client.supervisor import CannotStart, Supervisor
 from ..contract import protos
-from ..contract.values import PROTOCOL, Identity, NoResult, Setup, Unsupported
+from ..contract.values import PROTOCOL, Identity, NoResult, Setup
 from ..errors import CannotRun
 from ..machine import profiles
 from ..machine.bindings import REFERENCE, command_of
@@ -27,19 +24,10 @@ from ..machine.vendor import VendorExpectations
 from ..settings import Settings
 from ..versions import in_range, release_of
 from . import instruments
+from .devices import Absent, ask, find_device
 from .target import Target
 
-Answer = TypeVar("Answer")
 OLDEST_LIBRARY = "2.12"
-_CHECK_DEVICE = "Check the device and its driver or plugin, and that the binding can reach it."
-
-
-class _Absent(CannotRun):
-    """A profile's device is not there."""
-
-
-class Declined(_Absent):
-    """A profile's device is there, but the binding says that it cannot use it."""
 
 
 class Testbed:
@@ -97,7 +85,7 @@ class Testbed:
         self._library_files = {self.library}.union(*loaded.values())
         self.gpu_build = False
         with contextlib.suppress(NoResult, DecodeError, CannotStart):  # its cases will say more
-            kernels = _ask(inspector, lambda connection: connection.binding.kernels("MatMul"))
+            kernels = ask(inspector, lambda connection: connection.binding.kernels("MatMul"))
             kinds = {kernel.device_type for kernel in protos.KernelList.FromString(kernels).kernel}
             self.gpu_build = "GPU" in kinds
 
@@ -117,7 +105,7 @@ class Testbed:
         """A profile that was asked for must be there. Of the others, only `cpu` must."""
         try:
             step(profile)
-        except _Absent as absence:
+        except Absent as absence:
             if self._asked_for:
                 cause = f"The profile {profile.name} is not available. {absence.cause}"
                 raise CannotRun(cause, absence.remedy) from None
@@ -132,7 +120,7 @@ class Testbed:
         try:
             plugin = build_emulator(self.library) if profile.is_emulated else profile.vendors_plugin
         except CannotRun as error:
-            raise _Absent(error.cause, error.remedy) from None
+            raise Absent(error.cause, error.remedy) from None
         setup = Setup(
             PROTOCOL, _text(self.library), profile.config(), _text(plugin) if plugin else None
         )
@@ -152,48 +140,18 @@ class Testbed:
     def _add_target(self, profile: Profile) -> None:
         if profile.uses_gpu and not self.gpu_build:
             remedy = "Use a GPU build, such as the cuda extra's, on a machine with a GPU."
-            raise _Absent("The library is a CPU build.", remedy)
+            raise Absent("The library is a CPU build.", remedy)
         if profile.is_emulated and self.gpu_build:
             remedy = "Use a CPU build, such as the cpu extra's."
-            raise _Absent("The library is a GPU build, whose kernels need hardware.", remedy)
+            raise Absent("The library is a GPU build, whose kernels need hardware.", remedy)
         if profile.uses_gpu:
             self._launch_for(profile)
         target = self._launched[profile.name]
         target.library_version = self.library_version
         if profile.is_accelerator:
-            self._find_device(target)
+            find_device(target, bool(self._asked_for))
         self._check_worker(target)
         self.targets[profile.name] = target
-
-    def _find_device(self, target: Target) -> None:
-        profile, worker = target.profile, target.worker
-        # The emulated GPU is there for certain. Where it was not asked for, a binding that
-        # loads it and then breaks or overlooks it stays in the run, so that its cases fail.
-        is_certain = profile.is_emulated and bool(worker.setup.plugin) and not self._asked_for
-        try:
-            devices = _ask(worker, lambda connection: _devices(connection, profile))
-        except Unsupported as error:
-            raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
-        except CannotStart as error:
-            if isinstance(error.__cause__, Unsupported):
-                if instruments.load_plugin_by_monitor(target):
-                    return self._find_device(target)
-                cause = f"The binding cannot use it: {error.reason}."
-                raise Declined(cause, "Leave it out.") from None
-            if not (plugin := profile.vendors_plugin):
-                raise target.did_not_start(error) from None
-            raise _Absent(f"{plugin} cannot be loaded: {error}", _CHECK_DEVICE) from None
-        except NoResult as error:
-            if is_certain:
-                return None
-            raise _Absent(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
-        if profile.vendors_plugin:
-            kind = next((kind for kind in devices.values() if kind != "CPU"), "")
-            profile = target.profile = dataclasses.replace(profile, device_type=kind)
-        if profile.device not in devices and not is_certain:
-            wanted = profile.short_device if profile.device_type else "any device of the plugin's"
-            raise Declined(f"The binding does not list {wanted}.", _CHECK_DEVICE)
-        return None
 
     def look_into(self, target: Target) -> list[int]:
         """Tries the instruments that need a loaded library. Returns the processes that have it."""
@@ -218,24 +176,6 @@ class Testbed:
         if not self.settings.timing:
             pids = loaded or [connection.process.pid]
             target.instruments[instruments.HEAP_POISONING] = instruments.try_heap_poisoning(pids)
-
-
-def _ask(worker: Supervisor, question: Callable[[Connection], Answer]) -> Answer:
-    """A crash that repeats is left to the cases to show. One that does not would be lost."""
-    try:
-        with worker.case() as connection:
-            return question(connection)
-    except (Crashed, TimedOut) as first:
-        with worker.case() as connection:
-            question(connection)
-        cause = f"Before the first case, {first}. It did not happen a second time."
-        raise CannotRun(cause, "Look for undefined behaviour in the binding.") from None
-
-
-def _devices(connection: Connection, profile: Profile) -> dict[str, str]:
-    with contextlib.suppress(Unsupported):
-        return connection.binding.context(profile.config()).devices()
-    return connection.binding.graph().session(profile.config()).devices()
 
 
 def _text(path: Path) -> str:

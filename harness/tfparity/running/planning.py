@@ -1,6 +1,7 @@
-"""Narrowing a run, and what its report must remember of the whole suite."""
+"""Which cases a run takes, and what its report says before any of them has run."""
 
 import random
+import shlex
 import zlib
 from collections import Counter, defaultdict
 
@@ -8,18 +9,61 @@ from ..contract.capabilities import CAPABILITIES
 from ..contract.messages import VERBS
 from ..errors import CannotRun
 from ..judging.definition import Definition
-from ..judging.expectations import is_generated
-from ..judging.tables import table
+from ..judging.expectations import is_generated, library_fault
+from ..judging.tables import table, upstream_tests
 from ..patterns import matching
 from ..results.known_failures import Entry
-from ..results.report import Listed
+from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Listed, Report
 from ..settings import PROFILE_NAMES, Settings
+from ..testbed.devices import Declined
 from ..testbed.starting import Testbed
 
 NAMES = {"device": PROFILE_NAMES, "capability": CAPABILITIES, "verb": VERBS}
 
 
-class Suite:
+def plan(
+    report: Report,
+    testbed: Testbed,
+    entries: list[Entry],
+    every: list[Definition],
+    selected: list[Definition],
+) -> list[Definition]:
+    """The cases to run, in order. `selected` are those of `every` that the front has kept."""
+    suite, settings = _Suite(every, testbed), testbed.settings
+    _describe(report, testbed, suite, entries)
+    chosen = [case for case in selected if case in suite.generated]
+    if settings.cases:
+        chosen = _named(chosen, settings.cases)
+    elif not settings.large and (large := {c.id.partition("[")[0] for c in chosen if c.large}):
+        report.left_out["large cases"] = f"{', '.join(sorted(large))} need over 2 GiB; add --large."
+        chosen = [case for case in chosen if not case.large]
+    if not chosen:
+        raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
+    faults = (library_fault(case, testbed.targets[case.profile]) for case in chosen)
+    if told := " ".join(dict.fromkeys(filter(None, faults))):
+        report.left_out["known faults of this library"] = told
+    return _own_share(chosen, settings)
+
+
+def _describe(report: Report, testbed: Testbed, suite: "_Suite", entries: list[Entry]) -> None:
+    settings, identity, absent = testbed.settings, testbed.identity, testbed.left_out
+    report.library = Library(testbed.library_version, str(testbed.library))
+    report.binding = Binding(identity.binding, identity.version, identity.capabilities)
+    report.devices = [
+        Device(name, target.profile.short_device, target.profile.description, suite.size(name))
+        for name, target in testbed.targets.items()
+    ]
+    report.left_out = {name: why.cause for name, why in sorted(absent.items())}
+    report.declined = [name for name, why in absent.items() if isinstance(why, Declined)]
+    report.ledger = Ledger(len(upstream_tests()), len(upstream_tests("ported")))
+    report.selection = shlex.join([*settings.narrowing, *settings.arguments("keyword", "cases")])
+    if file := settings.known_failures:
+        listed = list(map(suite.listed, entries))
+        report.known_failures = KnownFailures(str(file), listed, "", str(file.resolve()), True)
+        report.known_failures.repair_from(settings.out)
+
+
+class _Suite:
     """What there is, before any selection."""
 
     def __init__(self, definitions: list[Definition], testbed: Testbed) -> None:
@@ -60,14 +104,14 @@ class Suite:
         return Listed(entry, bool(cases) or not is_whole, covered if is_certain else None, untried)
 
 
-def named(cases: list[Definition], ids: tuple[str, ...]) -> list[Definition]:
+def _named(cases: list[Definition], ids: tuple[str, ...]) -> list[Definition]:
     if missing := {*ids} - {case.id for case in cases}:
         remedy = "Copy the id from a report, and choose a device that it runs on."
         raise CannotRun(f"There is no case {min(missing)} in this run.", remedy)
     return [case for case in cases if case.id in ids]
 
 
-def own_share(cases: list[Definition], settings: Settings) -> list[Definition]:
+def _own_share(cases: list[Definition], settings: Settings) -> list[Definition]:
     """The shard's cases, in order. A case's id alone decides its shard, on any machine."""
     index, count = settings.shard or (1, 1)
     share = [case for case in cases if zlib.crc32(case.id.encode()) % count == index - 1]
