@@ -157,6 +157,16 @@ def test_every_result(context, growth, release):
     )
 
 
+def test_list_input(context, growth, release):
+    """The handles of a list input are freed."""
+
+    def add():
+        terms = [context.handle(FLOATS), context.handle(FLOATS)]
+        release(*context.execute("AddN", terms, device=HOST), *terms)
+
+    assert growth(add) == NO_LEAK
+
+
 def test_op(context, growth):
     """An op is freed after it has run, with its attributes."""
     matrix = context.handle(M)
@@ -271,6 +281,15 @@ def test_feeds_and_fetches(binding, graph, new_session, growth, release, array):
         release(fed, *session.run(fetches, {x: fed}))
 
     assert growth(run) == NO_LEAK
+
+
+def test_small_parts_of_a_run(binding, graph, new_session, repeated):
+    """A run leaves none of the small arrays and names that the binding makes for it."""
+    x, session = placeholder(graph, "x", "float32"), new_session(graph)
+    y, feeds = graph.add("Neg", x, name="y"), {x: binding.tensor(M)}
+
+    # Each of the library's threads also keeps a little, the first time that it takes a run.
+    assert repeated(lambda: session.run([y], feeds)).growth(rounds=50, allowance=64) == NO_LEAK
 
 
 def test_results_that_are_not_taken(binding, graph, new_session, growth):

@@ -85,7 +85,7 @@ def fake_adapter(*script):
 
 def variant(name, *before):
     """The same through the reference binding with one of the faults in `faults/variants.py`."""
-    command = [*before, sys.executable, str(ROOT / "tests/faults/variants.py"), name]
+    command = [*before, sys.executable, str(ROOT / "tests/faults/variants.py"), *name.split()]
     return ["--device", "cpu", "--adapter", shlex.join(command)]
 
 

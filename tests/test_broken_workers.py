@@ -100,7 +100,7 @@ def test_crash_before_the_first_case_is_not_lost(tfparity, tmp_path, compiler):
 
     run = tfparity("run", *adapter, "--case", VICTIM)
 
-    run.assert_could_not_run("Before the first case", "SIGSEGV during context.devices")
+    run.assert_could_not_run("Outside any case", "SIGSEGV during context.devices")
 
 
 @pytest.mark.parametrize(("action", "outcome"), [("crash", "crashed"), ("fault", "failed")])

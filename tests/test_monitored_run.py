@@ -1,7 +1,9 @@
 """The monitor in `tfparity run`."""
 
+import pytest
 from running import cases, fake_adapter, variant
 
+EXIT = "worker_exit::with_live_objects"
 RIGHT_ANSWERS, NO_TENSOR = "tensors::from_array", "tensors::new_status"
 
 
@@ -24,10 +26,43 @@ def test_finding_fails_its_own_case_though_every_answer_is_right(tfparity):
     assert (unwatched.status, "monitor" in unwatched.report["instruments"]) == (0, False)
 
 
-def test_finding_outside_any_case_has_one_id(tfparity):
-    run = tfparity("run", *variant("failure_at_the_start_is_never_read"), "--case", NO_TENSOR)
+def test_known_failure_covers_only_the_findings_that_it_names(tfparity, tmp_path):
+    (known := tmp_path / "known.txt").write_text(f"{RIGHT_ANSWERS}  # ours\n")
+    options = ["run", *variant("failure_is_never_read"), *cases(RIGHT_ANSWERS, NO_TENSOR)]
 
-    assert [case["id"] for case in run.not_passed] == ["worker_exit::with_live_objects"]
+    assert tfparity(*options, "--known-failures", known).status == 1
+    tfparity("repair", known, "reports/latest")
+
+    assert known.read_text() == f"{RIGHT_ANSWERS} finding=unread-status::TF_LoadLibrary  # ours\n"
+    assert tfparity(*options, "--known-failures", known).status == 0
+
+
+@pytest.mark.parametrize(
+    ("faults", "case", "outcome"),
+    [
+        ("failure_at_the_start_is_never_read", NO_TENSOR, "failed"),
+        ("failure_is_never_read", "leaks::status", "failed"),  # in the proof of the heap measure
+        ("failure_at_the_start_is_never_read contexts_are_freed_again_at_exit", EXIT, "crashed"),
+    ],
+)
+def test_finding_outside_any_case_has_one_id_and_hides_no_crash(tfparity, faults, case, outcome):
+    [result] = tfparity("run", *variant(faults), "--case", case).not_passed
+
+    assert (result["id"], result["outcome"]) == (EXIT, outcome)
+    assert "unread-status" in [found["kind"] for found in result["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("fault", "case"),
+    [
+        ("inputs_are_dropped_before_the_call", "temporaries::eager_input"),
+        ("each_run_leaks_134_bytes", "leaks::small_parts_of_a_run"),
+    ],
+)
+def test_fault_that_every_answer_hides(tfparity, fault, case):
+    run = tfparity("run", *variant(fault), "--case", case, "--case=leaks::executor")
+
+    assert [result["id"] for result in run.not_passed] == [case]
 
 
 def test_finding_survives_the_crash_that_follows(tfparity):

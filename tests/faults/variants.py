@@ -457,6 +457,21 @@ def copy_that_takes_no_heap_is_kept():
         return original(handle, device)
 
 
+def inputs_are_dropped_before_the_call():
+    def execute(self, op, /, *inputs, device, outputs):
+        inputs = [signatures.Handle(handle.pointer.value) for handle in inputs]
+        made = self.op(op)
+        for address in inputs:
+            self.api.TFE_OpAddInput(made.pointer, address)
+        return made.execute(outputs)
+
+    Context.execute = execute
+
+
+def each_run_leaks_134_bytes():
+    wrap(Session, "run")(lambda original, *args: ctypes.CDLL(None).malloc(134) and original(*args))
+
+
 def close_waits_for_the_collector():
     """No fault, but no closing either."""
     gc.disable()

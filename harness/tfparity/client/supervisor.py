@@ -4,15 +4,18 @@ import contextlib
 import difflib
 import itertools
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import TypeVar
 
 from .. import system
 from ..contract.capabilities import CAPABILITIES
 from ..contract.values import PROTOCOL, Identity, NoResult, Setup
+from ..errors import CannotRun
 from .connection import Connection
-from .process import Crashed, Process
+from .process import Crashed, Process, TimedOut
 
+Answer = TypeVar("Answer")
 _LOG_LINES = 60
 
 
@@ -73,6 +76,20 @@ class Supervisor:
                 raise
             finally:
                 connection.end_case()
+
+    def ask(self, question: Callable[[Connection], Answer]) -> Answer:
+        """Outside any case. A crash that repeats is left to the cases to show.
+
+        One that does not would be lost, so it ends the run.
+        """
+        try:
+            with self.case() as connection:
+                return question(connection)
+        except (Crashed, TimedOut) as first:
+            with self.case() as connection:
+                question(connection)
+            cause = f"Outside any case, {first}. It did not happen a second time."
+            raise CannotRun(cause, "Look for undefined behaviour in the binding.") from None
 
     def death_between_cases(self) -> Crashed | None:
         """A death that no request has met."""

@@ -9,7 +9,9 @@ from pathlib import Path
 
 from ..client.connection import Connection
 from ..contract.values import NoResult
-from ..results.case import Case, Check
+from ..results.case import Case, Check, severity
+from ..results.watch import CallFinding
+from ..testbed.instruments import prove_heap_measure
 from ..testbed.target import Target
 from . import checks
 from .attempt import CURRENT, Attempt
@@ -19,13 +21,14 @@ from .script import script
 Body = Callable[[Attempt], object]
 
 _LARGE_TIME_LIMITS = 10  # touching gigabytes for the first time can be slow
-_CHECKS_KEPT, _FINDINGS_KEPT = 12, 5
+_CHECKS_KEPT = 12
 _LOG_END_BYTES = 2000
-_SEVERITY = {"crashed": 2, "timeout": 2, "failed": 1}
 
 
 def run_case(definition: Definition, target: Target, body: Body) -> Case:
     """A result that ends at a check of the kind "case" may be no fault of the binding's."""
+    if "memory" in definition.capabilities:
+        prove_heap_measure(target)
     attempt, start = Attempt(definition, target, target.connect()), time.perf_counter()
     errors: list[Exception] = []
     target.stray_findings += target.take_findings()
@@ -37,8 +40,10 @@ def run_case(definition: Definition, target: Target, body: Body) -> Case:
             except Exception as error:
                 errors.append(error)
     CURRENT.reset(token)
-    findings = [*target.take_findings(), *attempt.findings]
-    findings = [found for found in findings if found.kind not in attempt.provoked][:_FINDINGS_KEPT]
+    first_of_each: dict[str, CallFinding] = {}
+    for found in [*target.take_findings(), *attempt.findings]:
+        first_of_each.setdefault(found.id, found)
+    findings = [found for found in first_of_each.values() if found.kind not in attempt.provoked]
     if findings:  # it comes first, since it is likely to be the cause of a wrong value
         errors.insert(0, checks.Mismatch(checks.of_finding(findings[0])))
     kept, more = attempt.passed[:_CHECKS_KEPT], len(attempt.passed[_CHECKS_KEPT:])
@@ -58,7 +63,7 @@ def run_case(definition: Definition, target: Target, body: Body) -> Case:
     )
     if errors:
         # The first thing to go wrong stands, unless the reset goes worse.
-        worst = max(errors, key=lambda error: _SEVERITY.get(_check_of(error, target).outcome, 0))
+        worst = max(errors, key=lambda error: severity(_check_of(error, target).outcome))
         conclude(case, definition, target, worst)
     return case
 

@@ -137,6 +137,21 @@ class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
         return " ".join(f"{self.promise} Expected {self.expected}; got {self.observed}".split())
 
 
+def severity(outcome: Outcome) -> int:
+    return {"crashed": 2, "timeout": 2, "failed": 1}.get(outcome, 0)
+
+
+def worst_of_each(cases: Iterable[Case]) -> list[Case]:
+    """The case of a worker's exit can have several results. No finding of theirs is lost."""
+    worst: dict[tuple[str, str], Case] = {}
+    for case in sorted(cases, key=lambda case: (severity(case.outcome), not case.known)):
+        if (milder := worst.get(case.key)) and milder.findings:
+            case.findings = [*case.findings, *milder.findings]
+            case.known = case.known and milder.known
+        worst[case.key] = case
+    return list(worst.values())
+
+
 def tally(cases: Iterable[Case]) -> dict[Outcome, int]:
     """How many had each outcome, for those that occurred."""
     counts = Counter(case.outcome for case in cases)

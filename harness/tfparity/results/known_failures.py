@@ -1,6 +1,6 @@
 """The known-failures file. An entry is one line, in one of these forms:
 
-PATTERN [device=PROFILE,…] [library>=VERSION,…] [outcome=OUTCOME,…] [flaky]  # the reason
+PATTERN [device=PROFILE,…] [library>=VERSION,…] [outcome=OUTCOME,…] [finding=ID,…] [flaky]  # why
 capability=NAME [library>=VERSION,…]  # the reason
 verb=NAME [library>=VERSION,…]  # the reason
 """
@@ -23,11 +23,13 @@ from .findings import Finding
 MAX_BYTES = 2**20
 Names = Mapping[str, Collection[str]]  # those that exist, for device, capability and verb
 _FORM = (
-    "Write each entry as: PATTERN [device=PROFILE] [library>=VERSION] [outcome=OUTCOME] [flaky]"
-    "  # the reason. In place of the pattern, capability=NAME or verb=NAME says what is lacking."
+    "Write each entry as: PATTERN [device=PROFILE] [library>=VERSION] [outcome=OUTCOME] "
+    "[finding=KIND::SYMBOL] [flaky]  # the reason. "
+    "In place of the pattern, capability=NAME or verb=NAME says what is lacking."
 )
 _QUALIFIER = re.compile(
-    r"(?<![^\s,])((?:device|library|outcome|capability|verb)(?=\s*[=<>!~])|flaky(?!\S))", re.I
+    r"(?<![^\s,])((?:device|library|outcome|finding|capability|verb)(?=\s*[=<>!~])|flaky(?!\S))",
+    re.I,
 )
 
 
@@ -40,6 +42,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
     flaky: bool = False  # a pass is no news, and neither is any failure
     capability: str = ""  # or `verb`: what the binding lacks altogether
     verb: str = ""
+    findings: tuple[str, ...] = ()  # of the monitor's, as patterns of KIND::SYMBOL
 
     @property
     def is_lack(self) -> bool:
@@ -67,7 +70,9 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         return self.covers(case.id, case.device, library_version)
 
     def excuses(self, case: Case, library_version: str) -> bool:
-        return case.outcome in self.expected and self.is_about(case, library_version)
+        named = (any(matches(mine, found.id) for mine in self.findings) for found in case.findings)
+        is_as_listed = case.outcome in self.expected and (self.flaky or all(named))
+        return is_as_listed and self.is_about(case, library_version)
 
     @property
     def scope(self) -> str:
@@ -79,6 +84,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
             "device=": ",".join(self.devices),
             "library": self.library,
             "outcome=": ",".join(self.outcomes),
+            "finding=": ",".join(self.findings),
         }
         return " ".join(
             [key + word for key, word in words.items() if word] + ["flaky"] * self.flaky
@@ -94,7 +100,7 @@ def accept(
     """Marks the findings that the entries cover. Returns the entries that cover none."""
     stale = []
     for entry in entries:
-        if entry.outcomes or entry.flaky or entry.is_lack:
+        if entry.outcomes or entry.findings or entry.flaky or entry.is_lack:
             raise CannotRun(f"The entry {entry.scope} is for a run.", "Give just KIND::SYMBOL.")
         covered = [found for found in findings if entry.covers(found.id, device, library_version)]
         for found in covered:
@@ -127,7 +133,7 @@ def _parse(line: str, names: Names) -> Entry | None:
     given = {key: "".join(text.split()) for key, text in zip(keys, qualifiers[1::2], strict=True)}
     pattern, *stray = start.split() or [""]
     if stray := " ".join(stray) or given.get("flaky"):
-        raise ValueError(f"{stray!r} is neither a device, a library range, an outcome nor flaky")
+        raise ValueError(f"{stray!r} is neither a pattern nor one of the words below")
     if len(given) < len(keys):
         raise ValueError(f"{max(keys, key=keys.count)} is given twice")
     lacks = given.keys() & {"capability", "verb"}
@@ -162,4 +168,5 @@ def _parse(line: str, names: Names) -> Entry | None:
         "flaky" in given,
         "".join(named("capability")),
         "".join(named("verb")),
+        tuple(given["finding"].removeprefix("=").split(",")) if "finding" in given else (),
     )

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import msgspec
 
 from ..errors import CannotRun
+from .case import worst_of_each
 from .report import Report
 
 _MISSING_NAMED = 10
@@ -68,8 +69,6 @@ def join(parts: list[Report], problems: Iterable[str] = ()) -> Report:
     problem = " ".join(dict.fromkeys([*problems, *unfinished]))
     first = next((part for part in parts if part.library), parts[0])
     left_out = {what: why for part in parts for what, why in part.left_out.items()}
-    # Any part may have a result for the exit of its worker. A failure stands.
-    cases = sorted((case for part in parts for case in part.cases), key=lambda c: c.is_failure)
     joined = msgspec.structs.replace(
         first,
         started=min(part.started for part in parts),
@@ -80,7 +79,7 @@ def join(parts: list[Report], problems: Iterable[str] = ()) -> Report:
         instruments=sorted({i for part in parts for i in part.instruments or ()} - left_out.keys()),
         left_out=left_out,
         answered_verbs=sorted({verb for part in parts for verb in part.answered_verbs or ()}),
-        cases=list({case.key: case for case in cases}.values()),
+        cases=worst_of_each(case for part in parts for case in part.cases),
     )
     joined.sort()
     return joined

@@ -130,13 +130,16 @@ class _Writer:
                 # With no device named, a later run on cpu would find it stale, and drop it.
                 holds = devices or any(c.device == "cpu" for c in covered)
                 if holds and all(c.outcome == case.outcome for c in covered):
-                    yield Entry(pattern, devices, "", "", outcomes), covered
+                    found = tuple(sorted({found.id for c in covered for found in c.findings}))
+                    yield Entry(pattern, devices, "", "", outcomes, findings=found), covered
 
 
 def _reason(cases: list[Case]) -> str:
     case = cases[0]
     if not case.is_failure:
         reason = "; ".join(dict.fromkeys(case.observed for case in cases))
+    elif case.findings:
+        reason = case.findings[0].message
     elif case.checks and case.checks[0].met != "value":
         reason = case.cause
     elif case.checks and case.checks[0].cause:

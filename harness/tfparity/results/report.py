@@ -161,15 +161,20 @@ class Report(Struct, kw_only=True):
                     yield Stale(listed, "is no longer lacking")
                 continue
             matched = (case for id_ in matching(entry.pattern, by_id) for case in by_id[id_])
-            seen = tally(case for case in matched if entry.applies_to(case.device, version))
+            covered = [case for case in matched if entry.applies_to(case.device, version)]
+            seen = tally(covered)
             all_tried = sum(seen.values()) == listed.covered and "skipped" not in seen
             if not listed.matches_a_case:
                 yield Stale(listed, "matches no case")
             elif entry.flaky or not seen:
                 continue
-            elif all_tried and not seen.keys() & entry.expected:
+            elif all_tried and not any(entry.excuses(case, version) for case in covered):
                 if "passed" in seen and seen.keys() <= {"passed", "unsupported"}:
                     yield Stale(listed, "now passes")
+                elif found := {
+                    f.id for c in covered for f in c.findings if c.outcome in entry.expected
+                }:
+                    yield Stale(listed, f"does not name the finding {min(found)}")
                 elif known.by_outcome:
                     yield Stale(listed, f"now has the outcome {' or '.join(seen)}")
             elif "passed" in seen and {*entry.expected} <= {"unsupported", "skipped"}:

@@ -17,7 +17,7 @@ from ..errors import CannotRun, problem_of
 from ..judging.case import Body, conclude, run_case
 from ..judging.definition import Definition
 from ..judging.leaving import let_exit
-from ..results.case import Case, Check
+from ..results.case import Case, Check, worst_of_each
 from ..results.known_failures import Entry, read_entries
 from ..results.report import Report
 from ..settings import Settings
@@ -114,6 +114,7 @@ class Run:
                 raise CannotRun(f"Before its first case, the worker {death.message}.", remedy)
             case, definition = self._latest[target]
             conclude(case, definition, target, death)
+            case.findings = [*case.findings, *target.take_findings()]
             self._annotate(case)
 
     def _is_own_mistake(self, definition: Definition, body: Body) -> bool:
@@ -166,13 +167,15 @@ class Run:
         self._open.close()
 
     def _let_workers_exit(self) -> None:
-        for target in [] if self.problem else self._latest:
+        for target in [] if self.problem else self.testbed.targets.values():
             self._charge_late_death(target)
+            target.stray_findings += target.take_findings()
             connection = target.worker.connection
-            is_running = connection and not connection.process.end_is_known
-            if (is_running or target.stray_findings) and (leaving := let_exit(target)).is_failure:
-                others = [case for case in self.report.cases if case.key != leaving.key]
-                self.report.cases = [*others, self._annotate(leaving)]
+            has_worked = (
+                target in self._latest and connection and not connection.process.end_is_known
+            )
+            if (has_worked or target.stray_findings) and (leaving := let_exit(target)).is_failure:
+                self.report.cases = worst_of_each([*self.report.cases, self._annotate(leaving)])
 
     def _finish_report(self) -> None:
         report = self.report

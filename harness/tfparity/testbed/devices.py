@@ -2,19 +2,15 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable
-from typing import TypeVar
 
 from ..client.connection import Connection
-from ..client.process import Crashed, TimedOut
-from ..client.supervisor import CannotStart, Supervisor
+from ..client.supervisor import CannotStart
 from ..contract.values import NoResult, Unsupported
 from ..errors import CannotRun
 from ..machine.profiles import Profile
 from . import instruments
 from .target import Target
 
-Answer = TypeVar("Answer")
 _CHECK_DEVICE = "Check the device and its driver or plugin, and that the binding can reach it."
 
 
@@ -33,7 +29,7 @@ def find_device(target: Target, is_asked_for: bool) -> None:
     # loads it and then breaks or overlooks it stays in the run, so that its cases fail.
     is_certain = profile.is_emulated and bool(worker.setup.plugin) and not is_asked_for
     try:
-        devices = ask(worker, lambda connection: _devices(connection, profile))
+        devices = worker.ask(lambda connection: _devices(connection, profile))
     except Unsupported as error:
         raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
     except CannotStart as error:
@@ -49,6 +45,7 @@ def find_device(target: Target, is_asked_for: bool) -> None:
         if is_certain:
             return None
         raise Absent(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
+    target.stray_findings += target.take_findings()  # it says so if it could not load the plugin
     if profile.vendors_plugin:
         kind = next((kind for kind in devices.values() if kind != "CPU"), "")
         profile = target.profile = dataclasses.replace(profile, device_type=kind)
@@ -57,18 +54,6 @@ def find_device(target: Target, is_asked_for: bool) -> None:
         absence = Declined if profile.is_emulated else Absent  # hardware may just not be there
         raise absence(f"The binding does not list {wanted}.", _CHECK_DEVICE)
     return None
-
-
-def ask(worker: Supervisor, question: Callable[[Connection], Answer]) -> Answer:
-    """A crash that repeats is left to the cases to show. One that does not would be lost."""
-    try:
-        with worker.case() as connection:
-            return question(connection)
-    except (Crashed, TimedOut) as first:
-        with worker.case() as connection:
-            question(connection)
-        cause = f"Before the first case, {first}. It did not happen a second time."
-        raise CannotRun(cause, "Look for undefined behaviour in the binding.") from None
 
 
 def _devices(connection: Connection, profile: Profile) -> dict[str, str]:

@@ -3,6 +3,7 @@
 Each function that tries one returns why it is absent, or "" if it works.
 """
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 
 from .. import system
 from ..client.connection import Connection
-from ..contract.values import Unsupported
+from ..contract.values import NoResult, Unsupported
 from ..errors import CannotRun
 from ..machine.cache import sha256_of
 from ..monitor import Recording
@@ -81,6 +82,14 @@ def try_heap_poisoning(pids: list[int]) -> str:
     if all(map(system.poisons_freed_memory, pids)):
         return ""
     return "A known use after free does not show; that needs glibc's own allocator."
+
+
+def prove_heap_measure(target: Target) -> None:
+    """Apart from any case, so that none is blamed. If it breaks, each that needs it tries again."""
+    if HEAP_MEASURE not in target.instruments:
+        with contextlib.suppress(NoResult):
+            target.connect()
+            target.instruments[HEAP_MEASURE] = target.worker.ask(lambda _: try_heap_measure(target))
 
 
 def try_heap_measure(target: Target) -> str:

@@ -24,7 +24,7 @@ from ..machine.vendor import VendorExpectations
 from ..settings import Settings
 from ..versions import in_range, release_of
 from . import instruments
-from .devices import Absent, ask, find_device
+from .devices import Absent, find_device
 from .target import Target
 
 OLDEST_LIBRARY = "2.12"
@@ -85,7 +85,7 @@ class Testbed:
         self._library_files = {self.library}.union(*loaded.values())
         self.gpu_build = False
         with contextlib.suppress(NoResult, DecodeError, CannotStart):  # its cases will say more
-            kernels = ask(inspector, lambda connection: connection.binding.kernels("MatMul"))
+            kernels = inspector.ask(lambda connection: connection.binding.kernels("MatMul"))
             kinds = {kernel.device_type for kernel in protos.KernelList.FromString(kernels).kernel}
             self.gpu_build = "GPU" in kinds
 

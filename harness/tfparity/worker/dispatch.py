@@ -8,6 +8,7 @@ from typing import Any
 from ..contract.messages import VERBS, Verb
 from ..contract.values import Error, Refused, Reply, Request, Unsupported
 from .adapter import Adapter
+from .source import Source
 
 # What Python raises for a slip in the code.
 _SLIPS = (ArithmeticError, AttributeError, LookupError, NameError, TypeError, ValueError)
@@ -31,7 +32,10 @@ class Dispatcher:
     def object_at(self, number: int, kind: str) -> Any:
         if not 0 <= number < len(self.objects):
             raise LookupError(f"there is no object {number}")
-        found = self.objects[number]
+        return self.objects[number]
+
+    def _take(self, number: int) -> Any:
+        found = self.object_at(number, "")
         if number in self.temporaries:
             self.objects[number] = None
         return found
@@ -52,11 +56,12 @@ class Dispatcher:
         if request.verb not in VERBS:
             raise Unsupported(f"there is no verb {request.verb}")
         verb = VERBS[request.verb]
-        target = self.object_at(request.on, verb.kind)
-        # The class first: asking the object would run a property.
-        if not (hasattr(type(target), verb.attribute) or hasattr(target, verb.attribute)):
+        if not _has(self.object_at(request.on, verb.kind), verb.attribute):
             raise Unsupported(f"the binding has no {verb.name}")
-        return verb.invoke(target, verb.decode_args(request.args, self))
+        if self.temporaries:  # `invoke` would keep each argument alive to the end of the call
+            source = Source("take({})")
+            return eval(source.expression(request), {"take": self._take, **source.constants})
+        return verb.invoke(self.objects[request.on], verb.decode_args(request.args, self))
 
     def _refusal(self, error: Exception) -> Refused | None:
         if isinstance(error, Refused):
@@ -80,3 +85,8 @@ class Dispatcher:
         on_purpose = dis.opname[last.f_code.co_code[last.f_lasti]] in ("RAISE_VARARGS", "RERAISE")
         is_miscalled = last.f_code is Verb.invoke.__code__ and isinstance(error, TypeError)
         return is_miscalled or (is_adapters and isinstance(error, _SLIPS) and not on_purpose)
+
+
+def _has(target: Any, attribute: str) -> bool:
+    """The class first: asking the object would run a property."""
+    return hasattr(type(target), attribute) or hasattr(target, attribute)
