@@ -143,7 +143,10 @@ def context_takes_its_handles_along():
         original(self, api, pointer, context)
         kept.append(pointer)
 
-    Context.close = lambda self: [free_now(pointer) for pointer in kept]
+    @wrap(Context, "close")
+    def _(original, self):
+        for pointer in kept:
+            free_now(pointer)
 
 
 @variant("freed in use", "lifetimes::feeds_survive_collection_during_a_run")
@@ -425,6 +428,48 @@ def byte_order_is_ignored():
 @variant("over 2 GiB", "sizes::tensor_dimension[2e31]")
 def dimensions_are_passed_in_32_bits():
     wrap(tensor, "c_dims")(lambda original, shape: original([size & 0x7FFFFFFF for size in shape]))
+
+
+# Those below are not in VARIANTS. Tests of the instruments ask for them by name.
+
+
+def fail_unread(api):
+    status = api.own(api.TF_NewStatus())
+    api._library.TF_LoadLibrary(b"/no/such/library.so", status)
+
+
+def failure_is_never_read():
+    """Every answer is right all the same."""
+    wrap(Library, "tensor")(lambda original, tf, array: fail_unread(tf.api) or original(tf, array))
+
+
+def failure_at_the_start_is_never_read():
+    wrap(Library, "__init__")(lambda original, tf, api: original(tf, api) or fail_unread(api))
+
+
+def copy_that_takes_no_heap_is_kept():
+    """As a copy on a real device does not: this one shares its source's memory."""
+
+    @wrap(Handle, "copy_to")
+    def _(original, handle, device):
+        kept[:] = kept or [Context(handle.api, b"", False, None, None).handle(np.float32(1))]
+        original(kept[0], "CPU:0").pointer.free = None
+        return original(handle, device)
+
+
+def inputs_are_dropped_before_the_call():
+    def execute(self, op, /, *inputs, device, outputs):
+        inputs = [signatures.Handle(handle.pointer.value) for handle in inputs]
+        made = self.op(op)
+        for address in inputs:
+            self.api.TFE_OpAddInput(made.pointer, address)
+        return made.execute(outputs)
+
+    Context.execute = execute
+
+
+def each_run_leaks_134_bytes():
+    wrap(Session, "run")(lambda original, *args: ctypes.CDLL(None).malloc(134) and original(*args))
 
 
 def close_waits_for_the_collector():
