@@ -36,7 +36,7 @@ def subjects(options, scratch):
     programs = ROOT / "tests/watched"
     return {
         "reference": (scratch, [*known["reference"], "--", TFPARITY, "run"], []),
-        "python-suites": (scratch, ["--", TFPARITY, *python_run], []),
+        "python-suites": (scratch, ["--", TFPARITY, *python_run, "-k", "not temporaries"], []),
         "python-application": (programs, ["--", sys.executable, "application.py"], []),
         "graft": (options.graft, ["--", *go_test], []),
         "rust": (options.rust, [*known["rust"], "--", "sh", "-c", CARGO_TEST], []),

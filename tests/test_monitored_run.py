@@ -1,7 +1,10 @@
 """The monitor in `tfparity run`."""
 
+import shlex
+import sys
+
 import pytest
-from running import cases, fake_adapter, variant
+from running import TFPARITY, cases, fake_adapter, run_command, variant
 
 EXIT = "worker_exit::with_live_objects"
 RIGHT_ANSWERS, NO_TENSOR = "tensors::from_array", "tensors::new_status"
@@ -123,6 +126,36 @@ def test_adapter_that_cannot_load_a_plugin_gets_the_emulated_gpu(tfparity, compi
     run = tfparity("run", *unable, "--device=emulated-gpu", "--case=placement::copy[int8]")
 
     assert (run.status, run.report["cases"][0]["checks"][0]["observed"]) == (0, "'GPU:0'")
+
+
+def test_monitor_that_sees_only_a_launcher_is_not_claimed(tfparity):
+    launcher = "import ctypes; ctypes.CDLL('libtensorflow.so').TF_Version()"
+    *_, worker = fake_adapter("no verb", "crash")
+    script = f"{shlex.join([sys.executable, '-c', launcher])}; LD_PRELOAD= {worker}"
+
+    run = tfparity(
+        "run",
+        "--device=cpu",
+        "--adapter",
+        shlex.join(["sh", "-c", script]),
+        "--case=leaks::small_tensor",
+    )
+
+    assert (run.status, "monitor" in run.report["left_out"]) == (0, True)
+
+
+def test_run_goes_without_a_monitor_whose_record_cannot_be_written(tmp_path):
+    limited = ["sh", "-c", 'ulimit -f 100000; exec "$@"', "sh", TFPARITY, "run", "--device=cpu"]
+
+    run = run_command(tmp_path, *limited, "--case", NO_TENSOR)
+
+    assert (run.status, "File too large" in run.report["left_out"]["monitor"]) == (0, True)
+
+
+def test_plugin_that_the_monitor_cannot_load(tfparity):
+    _, _, *unable = fake_adapter("worker.hello", "no_plugins")
+
+    tfparity("run", *unable, "--plugin", __file__).assert_could_not_run("invalid ELF header")
 
 
 def test_temporaries_are_skipped_without_the_monitor(tfparity):

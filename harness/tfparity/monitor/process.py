@@ -11,6 +11,7 @@ from ..system import is_running
 from .layout import MODULE_SHIFT, TRACE, Record
 from .table import call_names
 
+_METER_SECONDS = 3
 _CPP_RUNTIMES = ("libstdc++.so", "libc++")  # they free objects on the library's behalf
 
 
@@ -47,14 +48,18 @@ class Process:
         return [text(module.path) for module in new if not module.is_library]
 
     def heap_in_use(self) -> int | None:
-        """The bytes of its C heap. None if it has no meter, or has ended."""
+        """The bytes of its C heap. None if it has no meter, or that has stopped answering."""
         libc, record = ctypes.CDLL(None), self.record
-        if record.has_meter:
-            libc.sem_post(record.heap_asked)
-        while record.has_meter and is_running(self.pid):
+        if not record.has_meter:
+            return None
+        libc.sem_post(record.heap_asked)
+        for _ in range(_METER_SECONDS * 10):
             until = (ctypes.c_long * 2)(*divmod(time.time_ns() + 10**8, 10**9))
             if not libc.sem_timedwait(record.heap_told, until):
                 return int(record.heap)
+            if not is_running(self.pid):
+                break
+        record.has_meter = False  # a late answer would be taken for the next one
         return None
 
     def function(self, stack: int) -> str:

@@ -19,7 +19,7 @@ from ..system import is_running
 from . import leaks
 from .build import PREFIX, build_monitor
 from .judge import Judge
-from .layout import Control
+from .layout import Control, Record
 from .process import Process, text
 from .symbols import Symbols
 from .table import KINDS, call_names
@@ -49,6 +49,8 @@ class Recording:
     ) -> None:
         self._library, self._monitor = library, build_monitor()
         try:
+            with tempfile.TemporaryFile() as trial:  # as each process will
+                trial.truncate(ctypes.sizeof(Record))
             self._folder = Path(tempfile.mkdtemp(prefix="tfparity-record-"))
             with (self._folder / "control").open("w+b") as file:
                 file.write(
@@ -145,10 +147,17 @@ class Recording:
         return live
 
     def heap_in_use(self) -> int | None:
-        """The bytes of the running processes' C heaps, if they can be read."""
+        """The bytes of the C heap, if they can be read, of the process that began last.
+
+        Any earlier one that still runs has only launched or forked it.
+        """
         self.notice_endings()
-        sizes = [judge.process.heap_in_use() for judge in self._running.values()]
-        return sum(filter(None, sizes)) or None
+        return self._running[max(self._running)].process.heap_in_use() if self._running else None
+
+    def callers(self) -> set[int]:
+        """The running processes that have been seen to call the C API."""
+        self.notice_endings()
+        return {judge.process.pid for judge in self._running.values() if judge.process.record.calls}
 
     def named(self, event: Event) -> Event:
         return replace(event, frames=self._symbols.named(event.frames))

@@ -51,8 +51,9 @@ def load_plugin_by_monitor(target: Target) -> bool:
     return True
 
 
-def try_monitor(monitor: Recording) -> str:
-    return "" if any(monitor.mark().values()) else "It sees none of the worker's C calls."
+def try_monitor(monitor: Recording, pids: list[int]) -> str:
+    """`pids`: the worker's processes that have loaded the library."""
+    return "" if monitor.callers() & {*pids} else "It sees none of the worker's C calls."
 
 
 def tensorflow_files(connection: Connection, library: Path) -> dict[int, set[Path]]:

@@ -159,7 +159,9 @@ class Testbed:
         why_absent = instruments.check_loaded_files(loaded, self.library)
         target.instruments[instruments.LOADED_FILE_CHECK] = why_absent
         if target.monitor:
-            target.instruments[instruments.MONITOR] = instruments.try_monitor(target.monitor)
+            target.instruments[instruments.MONITOR] = instruments.try_monitor(
+                target.monitor, [*loaded]
+            )
         return list(loaded)
 
     def _check_worker(self, target: Target) -> None:

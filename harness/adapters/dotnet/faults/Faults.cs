@@ -114,6 +114,21 @@ static class Faults
         return $"{Read()}; then {Task.Factory.StartNew(Read, TaskCreationOptions.LongRunning).Result}";
     }
 
+    // More than 0 good runs fail, or it crashes.
+    public static object SharedStatus()
+    {
+        var graph = new Graph().as_default();
+        var (fed, good) = (tf.placeholder(tf.float32), tf.constant(1f));
+        var (session, spoilt) = (new Session(graph), 0);
+        Parallel.For(0, 2000, round =>
+        {
+            var outcome = Try(() => session.run(round % 2 == 0 ? good : fed));
+            if (round % 2 == 0 && outcome is string)
+                Interlocked.Increment(ref spoilt);
+        });
+        return $"{spoilt} good runs failed";
+    }
+
     // Crashes with TF_ENABLE_ONEDNN_OPTS=0: oneDNN's pool keeps freed tensors readable.
     public static object CollectedTensor()
     {
