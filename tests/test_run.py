@@ -5,7 +5,9 @@ import shlex
 
 import pytest
 from junitparser import JUnitXml
-from running import REPORT_FILES, fake_adapter
+from running import REPORT_FILES, compile_library, fake_adapter
+
+from tfparity.machine.emulator import build_emulator
 
 A1 = [
     *("Context", "TensorHandle", "TensorHandleDevices", "Execute_MatMul_CPU", "Variables"),
@@ -124,6 +126,15 @@ def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
     assert tfparity(*options, env=cache).status == 0
     assert tfparity(*options, env={**cache, "CC": "false"}).status == 0
     assert [path.suffix for path in (tmp_path / "cache/tfparity").glob("*.*")] == [".so"]
+
+
+def test_each_build_of_the_library_gets_an_emulator_of_its_own(tmp_path, compiler):
+    def emulator_for(build):
+        (folder := tmp_path / build).mkdir()
+        compile_library(compiler, f"int {build};", folder / "libtensorflow_framework.so.2")
+        return build_emulator(folder / "libtensorflow.so")
+
+    assert emulator_for("wheel") != emulator_for("conda")
 
 
 def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 
 from ..errors import CannotRun
-from .cache import cached
+from .cache import cached, sha256_of
 from .compiler import compile_shared
 from .library import find_frameworks, find_headers
 
@@ -22,7 +22,8 @@ def build_emulator(library: Path) -> Path:
     source = Path(str(resources.files("tfparity.fixtures") / "emulated_gpu.c"))
     # Linked to by its soname, so that the plugin finds the C API however that was loaded.
     linked = find_frameworks(library)
-    inputs = source.read_bytes() + (headers / PLUGIN_HEADER).read_bytes() + bytes(len(linked))
+    builds = "".join(map(sha256_of, linked)).encode()  # their symbols' versions differ
+    inputs = source.read_bytes() + (headers / PLUGIN_HEADER).read_bytes() + builds
     name = f"emulated-gpu-{platform.machine()}-{{}}.so"
     arguments: list[str | Path] = [f"-I{headers}", source, *linked]
     return cached(name, inputs, lambda draft, _: compile_shared("it", arguments, draft))
