@@ -24,13 +24,16 @@ def adapter(release, *arguments):
     return ["--adapter", shlex.join(command)]
 
 
-def test_its_worker_fails_only_the_case_of_its_own_fault(tfparity, release, compiler):
+def test_its_worker_fails_only_the_cases_of_its_own_faults(tfparity, release, compiler):
+    """It reuses eager ops, and it has a fault at a verb that it does not know."""
     run = tfparity("run", *adapter(release, "-m", "tfparity.worker"))
 
     assert run.report["binding"]["version"] == "0.1.0"
-    assert {case["id"].partition("[")[0] for case in run.not_passed} == {
-        "eager::unplaced_op_follows_each_variable"
-    }
+    observed = {case["id"].partition("[")[0]: case["observed"] for case in run.not_passed}
+    assert "INVALID_ARGUMENT" in observed.pop("eager::unplaced_op_follows_each_variable")
+    assert "KeyError: 'session.run_twice'" in observed.pop("leaks::results_that_are_not_taken")
+    assert {name.partition("::")[0] for name in observed} == {"temporaries"}
+    assert all("KeyError: 'worker.give_up'" in text for text in observed.values())
 
 
 def test_its_files_keep_their_verdict_and_are_upgraded(tfparity, release, tmp_path):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..render.text import grouped
 from .binaries import Binary
-from .compare import EnumUse, Mismatch, compare
+from .compare import Discrepancy, EnumUse, compare
 from .declarations import Constant, Declarations, Enum, Function, Source
 from .findings import Audit
 from .headers import PREFIXES, Headers
@@ -84,7 +84,7 @@ def _check_function(
         audit.leave(symbol, "the library exports it, but no header declares it", ours.source)
     enums = []
     for remark in compare(symbol, ours.signature, theirs.signature) if theirs else ():
-        if isinstance(remark, Mismatch):
+        if isinstance(remark, Discrepancy):
             audit.report(remark.kind, symbol, remark.message, ours.source, header, remark.severity)
         elif isinstance(remark, EnumUse):
             enums.append(remark)

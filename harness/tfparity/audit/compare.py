@@ -23,7 +23,7 @@ _CALLER_FREES = {"TF_GraphDebugString"}
 
 
 @dataclass(frozen=True)
-class Mismatch:
+class Discrepancy:
     kind: str
     message: str
     severity: Severity = "error"
@@ -37,7 +37,7 @@ class EnumUse:
     theirs: Enum
 
 
-Remarks = Iterator[Mismatch | EnumUse | Unknown]
+Remarks = Iterator[Discrepancy | EnumUse | Unknown]
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class _Slot:
     in_array: bool = False
     in_callback: bool = False  # whose arguments the marshaller leaves to their owner
 
-    def wrong(self, kind: str, what: str, luck: bool = False) -> Mismatch:
-        return Mismatch(kind, f"{self.name} {what}".strip(), "warning" if luck else "error")
+    def wrong(self, kind: str, what: str, may_work: bool = False) -> Discrepancy:
+        return Discrepancy(kind, f"{self.name} {what}".strip(), "warning" if may_work else "error")
 
 
 def compare(symbol: str, ours: Signature | Unknown, theirs: Signature | Unknown) -> Remarks:
@@ -76,7 +76,7 @@ def _signature(ours: Signature, theirs: Signature, slot: _Slot) -> Remarks:
     given, wanted = len(ours.arguments), len(theirs.arguments)
     if given != wanted:  # and so there is no telling which belongs with which
         message = f"the number of arguments{of} is {given}; the header has {wanted}"
-        yield Mismatch("argument-count", message)
+        yield Discrepancy("argument-count", message)
         return
     for number, (mine, other) in enumerate(zip(ours.arguments, theirs.arguments, strict=True), 1):
         place = _Slot(slot.symbol, f"argument {number}{of}", callback, in_callback=callback)
@@ -103,20 +103,20 @@ def _value(ours: Type, theirs: Type, slot: _Slot) -> Remarks:
             yield _difference(ours, theirs, slot)
 
 
-def _difference(ours: Type, theirs: Type, slot: _Slot) -> Mismatch:
+def _difference(ours: Type, theirs: Type, slot: _Slot) -> Discrepancy:
     what = f"is {_words(ours)}; the header has {_words(theirs)}"
     spare_bits = not (slot.received or slot.in_memory)
     match ours, theirs:
         case Integer(is_bool=True), Integer(8):
-            return slot.wrong("bool", what, luck=not slot.in_array)
+            return slot.wrong("bool", what, may_work=not slot.in_array)
         case (Struct(), _) | (_, Struct()):
             return slot.wrong("width" if slot.in_array else "struct", what)
         case Integer(bits), Integer(wanted):
-            return slot.wrong("width", what, luck=spare_bits and bits > wanted)
+            return slot.wrong("width", what, may_work=spare_bits and bits > wanted)
         case Word(), Integer():
-            return slot.wrong("width", what, luck=spare_bits)
+            return slot.wrong("width", what, may_work=spare_bits)
         case Integer(bits), Pointer() if not slot.in_memory:
-            return slot.wrong("width", what, luck=bits == 64)
+            return slot.wrong("width", what, may_work=bits == 64)
         case (Pointer(), _) | (_, Pointer()):
             return slot.wrong("pointer-depth", what)
     return slot.wrong("width", what)
@@ -128,7 +128,7 @@ def _pointer(ours: Pointer, theirs: Pointer, slot: _Slot) -> Remarks:
             yield slot.wrong("freed-string", "belongs to the library, and the marshaller frees it")
         else:
             what = "comes from malloc, which the marshaller's free matches except on Windows"
-            yield slot.wrong("freed-string", what, luck=True)
+            yield slot.wrong("freed-string", what, may_work=True)
     target = _unwrapped(ours.target)
     if isinstance(target, Void) or isinstance(theirs.target, Void):
         return
@@ -159,7 +159,7 @@ def _struct(ours: Struct, theirs: Struct, slot: _Slot) -> Remarks:
         yield slot.wrong("struct", f"{layout}; the header has {offsets[1]} in {theirs.size}")
     else:
         for remark in _fields(ours, theirs, slot):
-            if isinstance(remark, Mismatch) and remark.severity == "error":
+            if isinstance(remark, Discrepancy) and remark.severity == "error":
                 yield replace(remark, kind="struct")
                 return
             yield remark
