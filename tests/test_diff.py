@@ -130,9 +130,16 @@ def test_reports_keep_to_the_shipped_schema(tfparity, default_run):
         jsonschema.validate({**failed, "cases": [{**failed["cases"][0], "outcome": "ok"}]}, schema)
 
 
-@pytest.mark.parametrize(
-    ("subject", "page"),
-    [("report", "report.schema.json"), ("protocol", "protocol.schema.json"), ("verbs", "verbs.md")],
-)
-def test_generated_page_is_current(tfparity, subject, page):
-    assert tfparity("schema", subject).stdout == (ROOT / "docs" / page).read_text()
+def test_the_page_of_verbs_is_current(tfparity):
+    assert tfparity("schema", "verbs").stdout == (ROOT / "docs/verbs.md").read_text()
+
+
+@pytest.mark.parametrize("subject", ["report", "protocol"])
+def test_shipped_schema_is_current(tfparity, subject):
+    def in_order(node):  # which differs between versions of msgspec, and means nothing
+        return node | {"anyOf": sorted(node["anyOf"], key=str)} if "anyOf" in node else node
+
+    printed = tfparity("schema", subject).stdout
+    shipped = (ROOT / f"docs/{subject}.schema.json").read_text()
+
+    assert json.loads(printed, object_hook=in_order) == json.loads(shipped, object_hook=in_order)
