@@ -1,7 +1,7 @@
 """Made-up reports, for testing how they are shown."""
 
 from tfparity.results.case import Case
-from tfparity.results.report import Binding, Device, Library, Report
+from tfparity.results.report import Binding, Device, LibraryFile, Report
 
 HOSTILE = "<script>document.title='owned'</script> `x` | [a](b) [red]\x1b[31m\x00 ]]> &amp; é"
 
@@ -20,7 +20,7 @@ def report(cases, **fields):
         "started": "2027-01-01T00:00:00+00:00",
         "platform": "Linux x86_64",
         "complete": True,
-        "library": Library("2.22.1", "/usr/lib/libtensorflow.so"),
+        "library": LibraryFile("2.22.1", "/usr/lib/libtensorflow.so"),
         "binding": Binding("example", "1.0", ["tensors", "eager"]),
         "devices": [Device(device, "XPU:0", "a device") for device in devices],
     }
@@ -47,5 +47,5 @@ def hostile():
     return report(
         [case(f"suite::{HOSTILE}", outcome="crashed", **fields)],
         binding=Binding(HOSTILE, HOSTILE, []),
-        library=Library(HOSTILE, HOSTILE),
+        library=LibraryFile(HOSTILE, HOSTILE),
     )

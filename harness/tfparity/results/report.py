@@ -22,7 +22,7 @@ def now() -> str:
     return datetime.now(UTC).isoformat(timespec="seconds")
 
 
-class Library(Struct, omit_defaults=True):
+class LibraryFile(Struct, omit_defaults=True):
     version: str
     path: str
     sha256: str = ""  # of its content, with the TensorFlow files that it loads
@@ -85,7 +85,7 @@ class Report(Struct, kw_only=True):
     problem: str = ""  # why it is not complete
     selection: str = ""  # the options that narrowed the run
     shard: tuple[int, int] | None = None  # this is shard I of N
-    library: Library | None
+    library: LibraryFile | None
     binding: Binding | None
     devices: list[Device]
     instruments: list[str] | UnsetType = UNSET  # those that proved themselves, on every worker

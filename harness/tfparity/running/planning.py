@@ -13,7 +13,7 @@ from ..judging.expectations import is_generated, library_fault
 from ..judging.tables import table, upstream_tests
 from ..patterns import matching
 from ..results.known_failures import Entry
-from ..results.report import Binding, Device, KnownFailures, Ledger, Library, Listed, Report
+from ..results.report import Binding, Device, KnownFailures, Ledger, LibraryFile, Listed, Report
 from ..settings import PROFILE_NAMES, Settings
 from ..testbed.devices import Declined
 from ..testbed.starting import Testbed
@@ -47,7 +47,7 @@ def plan(
 
 def _describe(report: Report, testbed: Testbed, suite: "_Suite", entries: list[Entry]) -> None:
     settings, identity, absent = testbed.settings, testbed.identity, testbed.left_out
-    report.library = Library(testbed.library_version, str(testbed.library))
+    report.library = LibraryFile(testbed.library_version, str(testbed.library))
     report.binding = Binding(identity.binding, identity.version, identity.capabilities)
     report.devices = [
         Device(name, target.profile.short_device, target.profile.description, suite.size(name))
