@@ -124,7 +124,8 @@ def test_feeds_survive_collection_during_a_run(binding, graph, new_session, repe
     def run():
         assert evaluate(session, y, {x: binding.tensor(M)}) == exactly(M)
 
-    assert repeated(run).answers(10, threads=4, collect=True) == STEADY
+    # In a few rounds, threads on a busy machine may never overlap.
+    assert repeated(run).answers(50, threads=4, collect=True) == STEADY
 
 
 def test_pending_op_keeps_its_inputs(new_context, repeated):
