@@ -1,3 +1,4 @@
+import functools
 import os
 import shutil
 
@@ -5,6 +6,7 @@ import pytest
 from faults import wrapper
 from hypothesis import settings
 from running import ROOT, compile_library, run_tfparity
+from watching import compile_program
 
 from tfparity import reference
 from tfparity.machine.library import find_library
@@ -89,6 +91,12 @@ def vendors_plugin(compiler, library, tmp_path_factory):
         )
 
     return build
+
+
+@pytest.fixture
+def built(compiler, library, tmp_path_factory):
+    """Gives the path of a program in watched/ from its name."""
+    return functools.partial(compile_program, compiler, library, tmp_path_factory.getbasetemp())
 
 
 @pytest.fixture

@@ -1,13 +1,10 @@
 """Each kind of finding, in a small C program and not in its correct twin."""
-# ruff: noqa: F811  (tests take the fixture that is imported)
 
 from collections import Counter
 
 import pytest
 from running import ROOT
-from watching import FAULTY, built, ids, record  # noqa: F401
-
-from tfparity.results.watch import KINDS
+from watching import FAULTY, ids, record
 
 SYMBOLS = {
     "use-after-delete": """
@@ -34,7 +31,7 @@ SYMBOLS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", SYMBOLS)
 def test_fault_is_found_and_its_twin_is_clean(kind, built, library):
     program = built(kind.replace("-", "_"))
 

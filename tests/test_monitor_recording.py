@@ -1,5 +1,4 @@
 """What a run asks of a recording while its worker goes on."""
-# ruff: noqa: F811  (tests take the fixture that is imported)
 
 import contextlib
 import subprocess
@@ -8,7 +7,7 @@ import sys
 import pytest
 from faults import wrapper
 from running import compile_library
-from watching import FAULTY, built, environment_for, ids, record, stand_in  # noqa: F401
+from watching import FAULTY, environment_for, ids, record, stand_in
 
 from tfparity.errors import CannotRun
 from tfparity.machine.prefix import prefix_environment

@@ -1,5 +1,4 @@
 """`tfparity watch`, as users run it."""
-# ruff: noqa: F811  (tests take the fixture that is imported)
 
 import os
 import signal
@@ -8,7 +7,7 @@ from xml.etree import ElementTree
 
 import pytest
 from running import TFPARITY, Finished
-from watching import FAULTY, built, watch_json  # noqa: F401
+from watching import FAULTY, watch_json
 
 GREEN = '{"complete": true, "findings": []}'
 

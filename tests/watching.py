@@ -6,7 +6,6 @@ import os
 import subprocess
 from collections import Counter
 
-import pytest
 from running import ROOT, compile_library
 
 from tfparity.machine.library import find_headers
@@ -26,17 +25,11 @@ def stand_in(compiler, folder):
 
 
 @functools.cache
-def _compile(compiler, library, folder, name):
+def compile_program(compiler, library, folder, name):
     command = [compiler, "-g", "-pthread", f"-I{find_headers(library)}", "-o", folder / name]
     linked = [] if name == "opened" else [stand_in(compiler, folder)]
     subprocess.run([*command, ROOT / f"tests/watched/{name}.c", *linked, "-ldl"], check=True)
     return folder / name
-
-
-@pytest.fixture
-def built(compiler, library, tmp_path_factory):
-    """Gives a program's path from its name."""
-    return functools.partial(_compile, compiler, library, tmp_path_factory.getbasetemp())
 
 
 def environment_for(library, recording):

@@ -1,11 +1,8 @@
 """Each planted fault fails a case whose name points at it, and the unfaulted twins pass."""
 
-import shlex
-import sys
-
 import pytest
 from faults import variants, wrapper
-from running import ROOT
+from running import ROOT, variant
 
 from tfparity.reference.signatures import SIGNATURES
 
@@ -15,10 +12,6 @@ CAUGHT_BY = {
     for case, faults in [line.split("\t")]
     for fault in faults.split()
 }
-
-
-def variant_adapter(*names):
-    return ["--adapter", shlex.join([sys.executable, variants.__file__, *names])]
 
 
 def assert_caught(run):
@@ -33,7 +26,9 @@ def test_every_function_and_every_kind_has_a_fault():
 
 def test_unfaulted_twins_pass(tfparity, wrapped, default_run):
     """The variants' adapter with no fault, on the wrapper library with none."""
-    run = tfparity("run", "--library", wrapped, *variant_adapter())
+    _, _, *on_every_device = variant("")
+
+    run = tfparity("run", "--library", wrapped, *on_every_device)
 
     assert (run.status, run.not_passed) == (0, [])
     assert run.outcomes == default_run.outcomes
@@ -51,11 +46,11 @@ def test_fault_in_the_library(tfparity, wrapped, fault):
 def test_fault_in_the_binding(tfparity, name):
     _, case = variants.VARIANTS[name]
 
-    assert_caught(tfparity("run", "--device", "cpu", *variant_adapter(name), "--case", case))
+    assert_caught(tfparity("run", *variant(name), "--case", case))
 
 
 def test_missing_symbol_fails_only_the_cases_that_need_it(tfparity):
-    options = ["--device", "cpu", *variant_adapter("string_function_is_missing")]
+    options = variant("string_function_is_missing")
 
     run = tfparity("run", *options, "-k", "host_arrays::round_trip")
 

@@ -1,7 +1,6 @@
 """`tfparity watch` with a device, and with children that it could miss."""
-# ruff: noqa: F811  (tests take the fixture that is imported)
 
-from watching import built, watch_json  # noqa: F401
+from watching import watch_json
 
 
 def test_emulated_gpu_is_seen_and_a_failed_command_is_named(tfparity, built):

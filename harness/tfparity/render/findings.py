@@ -1,13 +1,13 @@
 """Findings, the audit's or the monitor's, on a terminal and in JUnit XML."""
 
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element, SubElement
+from xml.etree.ElementTree import Element
 
 from rich.console import Console
 
 from ..results.findings import Finding
+from . import junit
 from .terminal import say
-from .text import printable
 
 
 def evidence_lines(found: Finding) -> list[str]:
@@ -32,8 +32,8 @@ def show_stale(entries: Iterable[str], console: Console, style: str = "red") -> 
 
 
 def add_test_case(suite: Element, found: Finding) -> None:
-    case = SubElement(suite, "testcase", classname=found.kind, name=printable(found.symbol))
+    case = junit.add(suite, "testcase", classname=found.kind, name=found.symbol)
     known = f"Known failure ({found.known}). " if found.known else ""
     tag = "skipped" if found.known else "failure"
-    outcome = SubElement(case, tag, type=found.kind, message=printable(known + found.message))
-    outcome.text = printable("\n".join([found.place, *evidence_lines(found)]))
+    details = "\n".join([found.place, *evidence_lines(found)])
+    junit.add(case, tag, details, type=found.kind, message=known + found.message)

@@ -25,12 +25,17 @@ def render(report: Report) -> str:
             _add_case(suite, case)
     if report.exit_status and not report.new_failures:
         # A reader of this file alone must not take the run for a green one.
-        run = _add(_suite(root, report, "tfparity"), "testcase", classname="tfparity", name="run")
-        _add(
+        run = add(_suite(root, report, "tfparity"), "testcase", classname="tfparity", name="run")
+        add(
             run,
             "error",
             message=report.problem or "\n".join(repair_lines(report)) or "Nothing passed.",
         )
+    return with_totals(root)
+
+
+def with_totals(root: Element) -> str:
+    """The whole document."""
     for parent in (root, *root):
         for total, tag in _TOTALS.items():
             parent.set(total, str(sum(1 for _ in parent.iter(tag))))
@@ -38,31 +43,31 @@ def render(report: Report) -> str:
     return tostring(root, encoding="unicode", xml_declaration=False) + "\n"
 
 
-def _add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
+def add(parent: Element, tag: str, text: str = "", **attributes: str) -> Element:
     element = SubElement(parent, tag, {key: printable(value) for key, value in attributes.items()})
     element.text = printable(text)
     return element
 
 
 def _suite(root: Element, report: Report, name: str) -> Element:
-    suite = _add(root, "testsuite", name=name, timestamp=report.started)
-    properties = _add(suite, "properties")
+    suite = add(root, "testsuite", name=name, timestamp=report.started)
+    properties = add(suite, "properties")
     for label, value in about(report):
-        _add(properties, "property", name=label.lower(), value=value)
+        add(properties, "property", name=label.lower(), value=value)
     return suite
 
 
 def _add_case(suite: Element, case: Case) -> None:
     names = {"classname": f"{case.device}.{case.suite}", "name": case.name}
-    element = _add(suite, "testcase", **names, time=f"{case.duration:.3f}")
+    element = add(suite, "testcase", **names, time=f"{case.duration:.3f}")
     if case.is_failure:
         parts = case.source, case.calls, finding_lines(case), f"Rerun: {case.rerun}"
         details = "\n".join(filter(None, parts))
         known = f"Known failure ({case.known}). " if case.known else ""
-        _add(
+        add(
             element, _TAGS[case.outcome], details, type=case.outcome, message=known + case.complaint
         )
         if case.log:
-            _add(element, "system-err", case.log)
+            add(element, "system-err", case.log)
     elif case.outcome != "passed":
-        _add(element, _TAGS[case.outcome], type=case.outcome, message=case.observed)
+        add(element, _TAGS[case.outcome], type=case.outcome, message=case.observed)

@@ -1,21 +1,21 @@
 """A watch on a terminal, and as JSON, HTML and JUnit XML."""
 
 import shlex
-import signal
 from collections import Counter
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from xml.etree.ElementTree import Element
 
 from rich.console import Console
 
 from ..out_folder import RESULT_FILES
 from ..results.findings import count_new
 from ..results.watch import Watch
+from ..system import describe_exit
+from . import junit
 from .files import json_file, write_all
 from .findings import add_test_case, evidence_lines, show_findings, show_stale
 from .html import templates
 from .terminal import say, show_lines
-from .text import printable
 
 _MAX_SHOWN = 20
 _MAX_OPS = 12
@@ -40,8 +40,7 @@ def _ending(status: int | None) -> str:
     if status is None:
         return "the command did not end"
     if status < 0:
-        name = next((s.name for s in signal.Signals if s == -status), f"signal {-status}")
-        return f"the command failed: it was killed by {name}"
+        return f"the command failed: it {describe_exit(status)}"
     return f"the command failed with exit status {status}" if status else "the command succeeded"
 
 
@@ -96,18 +95,13 @@ def publish_watch(watch: Watch, folder: Path) -> None:
 
 def _junit(watch: Watch) -> str:
     root = Element("testsuites", name="tfparity watch")
-    suite = SubElement(root, "testsuite", name="watch")
-    command = SubElement(suite, "testcase", classname="watch", name="command")
+    suite = junit.add(root, "testsuite", name="watch")
+    command = junit.add(suite, "testcase", classname="watch", name="command")
     if watch.status:
-        SubElement(command, "failure", message=_ending(watch.status))
-    seen = SubElement(suite, "testcase", classname="watch", name="monitor")
+        junit.add(command, "failure", message=_ending(watch.status))
+    seen = junit.add(suite, "testcase", classname="watch", name="monitor")
     if watch.problems or watch.exit_status == 2:
-        SubElement(seen, "error", message=printable("\n".join(watch.problems) or headline(watch)))
+        junit.add(seen, "error", message="\n".join(watch.problems) or headline(watch))
     for found in watch.findings:
         add_test_case(suite, found)
-    totals = {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}
-    for parent in (root, suite):
-        for total, tag in totals.items():
-            parent.set(total, str(sum(1 for _ in parent.iter(tag))))
-    indent(root)
-    return tostring(root, encoding="unicode") + "\n"
+    return junit.with_totals(root)

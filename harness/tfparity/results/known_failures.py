@@ -58,7 +58,7 @@ class Entry(Struct, frozen=True, omit_defaults=True):
         in_versions = not self.library or in_range(library_version, self.library)
         return in_versions and (not self.devices or device in self.devices)
 
-    def covers(self, case: str, device: str = "", library_version: str = "") -> bool:
+    def covers(self, case: str, device: str, library_version: str) -> bool:
         return matches(self.pattern, case) and self.applies_to(device, library_version)
 
     def is_about(self, case: Case, library_version: str) -> bool:

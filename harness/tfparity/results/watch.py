@@ -6,20 +6,6 @@ from msgspec import Struct
 
 from .findings import Finding, count_new
 
-KINDS = {
-    "use-after-delete": "An object is used after it was deleted.",
-    "double-delete": "An object is deleted twice.",
-    "wrong-delete": "An object is deleted with the function for another kind.",
-    "wrong-type": "An object is passed where another kind is expected.",
-    "use-after-owner": "An object is used after its context or graph was deleted.",
-    "use-after-finish": "An operation's description is used after it was finished.",
-    "deleted-in-use": "An object is deleted while a call on another thread holds it.",
-    "unread-status": "A call fails, and its status is never read.",
-    "short-buffer": "A tensor's buffer is too short for its shape.",
-    "deallocator-twice": "A tensor's memory is deallocated twice.",
-    "leak": "Objects from one place are left with no pointer to them.",
-}
-
 
 class Frame(Struct, frozen=True, omit_defaults=True):
     module: str  # empty for code that was compiled at run time

@@ -23,6 +23,10 @@ LOADED_FILE_CHECK = "loaded-file check"
 HEAP_POISONING = "heap poisoning"
 HEAP_MEASURE = "heap measure"
 
+LOAD_THE_NAMED_LIBRARY = (
+    "Have its adapter load the library that hello names, or pass its own to --library."
+)
+
 _KNOWN_LEAK = [np.ones(48 * 1024, np.float32)] * 4  # each below the size that oneDNN pools
 
 
@@ -74,7 +78,7 @@ def check_loaded_files(loaded: dict[int, set[Path]], library: Path) -> str:
         if library not in files and not any(copies):
             raise CannotRun(
                 f"The binding loaded TensorFlow from {min(files)}, not from {library}.",
-                "Have its adapter load the library that hello names, or pass its own to --library.",
+                LOAD_THE_NAMED_LIBRARY,
             )
     return "" if loaded else "No process of the adapter's is seen to have loaded the library."
 

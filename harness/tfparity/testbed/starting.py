@@ -173,7 +173,7 @@ class Testbed:
         if said != true and (not loaded or release_of(said) not in (None, release_of(true))):
             raise CannotRun(
                 f"The binding loaded TensorFlow {said}, not {true} from {self.library}.",
-                "Have its adapter load the library that hello names, or pass its own to --library.",
+                instruments.LOAD_THE_NAMED_LIBRARY,
             )
         if not self.settings.timing:
             pids = loaded or [connection.process.pid]
