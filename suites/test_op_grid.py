@@ -1,30 +1,29 @@
 """Ops by dtype, against NumPy. `fixtures/kernels.tsv` says which kernels a device has."""
 
 import numpy as np
-import pytest
 
-from tfparity.cases import capability, cell, table, where
+from tfparity.cases import Variant, capability, each, table, through_wrappers, where
 
 from .op_vectors import VECTORS
 
-pytestmark = capability("ops")
+pytestmark = [capability("ops"), through_wrappers()]
 
 KERNELS = {row["op"]: dict(list(row.items())[1:]) for row in table("kernels.tsv")}
-GRID = [
-    pytest.param((op, dtype), marks=cell(op, dtype), id=f"{op}-{dtype}")
-    for op, codes in KERNELS.items()
-    for dtype, code in codes.items()
-    if code != "-"
-]
-PARTIAL = [
-    pytest.param(op, marks=cell(op, "others")) for op in KERNELS if "-" in KERNELS[op].values()
-]
 
 
-@pytest.mark.parametrize("op_and_dtype", GRID)
-def test_op(mode, op_and_dtype, measured, result_of, library_fault):
+def cells(registry):
+    for op, codes in KERNELS.items():
+        yield from (Variant(f"{op}-{d}", (op, d), (op, d)) for d in codes if codes[d] != "-")
+
+
+def partial_ops(registry):
+    return [Variant(op, op, (op, "others")) for op in KERNELS if "-" in KERNELS[op].values()]
+
+
+@each(cells)
+def test_op(mode, variant, measured, result_of, library_fault):
     """The op gives NumPy's result in the right memory, or is refused where it has no kernel."""
-    op, dtype = op_and_dtype
+    op, dtype = variant
     vector = VECTORS[op]
     inputs = vector.inputs(dtype)
     if library_fault:  # every one so far is with infinities
@@ -42,9 +41,10 @@ def test_op(mode, op_and_dtype, measured, result_of, library_fault):
             assert where(value) == placement
 
 
-@pytest.mark.parametrize("op", PARTIAL)
-def test_other_dtypes(new_mode, op, refused):
+@each(partial_ops)
+def test_other_dtypes(new_mode, variant, refused):
     """The op is refused for each dtype that no device has a kernel for."""
+    op = variant
     for dtype in [dtype for dtype, code in KERNELS[op].items() if code == "-"]:
         mode = new_mode()
         with refused(*mode.verbs):

@@ -5,11 +5,12 @@ import math
 import numpy as np
 import pytest
 
-from tfparity.cases import capability, close_to, exactly, needs_kernels
+from tfparity.cases import capability, close_to, exactly, needs_kernels, through_wrappers
 
 from .helpers import Variable, unique_name
 from .samples import SEEDED_NORMAL
 
+pytestmark = through_wrappers()
 parametrize = pytest.mark.parametrize
 
 A = np.float32([[1, -2, 3], [-4, 5, 0.5]])

@@ -131,3 +131,5 @@ def test_kernel_list(binding):
 
     assert ({k.op for k in kernels}, "CPU" in {k.device_type for k in kernels}) == ({"Neg"}, True)
     assert binding.kernels("NoSuchOp") == b""
+    every = protos.KernelList.FromString(binding.all_kernels()).kernel
+    assert sum(kernel.op == "Neg" for kernel in every) == len(kernels)

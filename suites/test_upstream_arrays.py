@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import exactly, upstream
+from tfparity.cases import exactly, through_wrappers, upstream
 
 from .helpers import ported
 from .samples import strings
 
+pytestmark = through_wrappers()
 i32, i64, f32 = np.int32, np.int64, np.float32
 X = i32([[1, 2, 3], [4, 5, 6]])
 BLOCKS = list(np.arange(1, 13, dtype=i32).reshape(3, 2, 2))

@@ -3,10 +3,11 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import close_to, exactly, upstream
+from tfparity.cases import close_to, exactly, through_wrappers, upstream
 
 from .helpers import ported
 
+pytestmark = through_wrappers()
 parametrize = pytest.mark.parametrize
 i32, f32, f64 = np.int32, np.float32, np.float64
 A = f32([1, -0.5, 3.4, -2.1, 0, -6.5])

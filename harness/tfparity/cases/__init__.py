@@ -11,11 +11,20 @@ from ..contract.values import (
     numpy_dtype,
 )
 from ..judging.arrays import close_to, exactly
+from ..judging.definition import Variant
 from ..judging.expectations import where
 from ..judging.repetition import NO_LEAK, STEADY
 from ..judging.tables import table
 from ..machine.profiles import HOST
-from .marks import capability, cell, large, needs_accelerator, needs_kernels, upstream
+from .marks import (
+    capability,
+    each,
+    large,
+    needs_accelerator,
+    needs_kernels,
+    through_wrappers,
+    upstream,
+)
 
 __all__ = [
     "HOST",
@@ -25,11 +34,12 @@ __all__ = [
     "Refused",
     "Release",
     "Unsupported",
+    "Variant",
     "View",
     "capability",
-    "cell",
     "close_to",
     "dtype_name",
+    "each",
     "exactly",
     "large",
     "needs_accelerator",
@@ -37,6 +47,7 @@ __all__ = [
     "numpy_dtype",
     "protos",
     "table",
+    "through_wrappers",
     "upstream",
     "where",
 ]

@@ -35,6 +35,12 @@ def attempt() -> Attempt:
 
 
 @pytest.fixture
+def variant(attempt: Attempt) -> Any:
+    """The value of the Variant that is being run, in a case that is marked `each`."""
+    return attempt.case.variant
+
+
+@pytest.fixture
 def profile(attempt: Attempt) -> Profile:
     return attempt.target.profile
 
@@ -82,7 +88,11 @@ def new_session(profile: Profile) -> Callable[..., Session]:
 def _mode(name: str, attempt: Attempt, device: str = "") -> Mode:
     profile = attempt.target.profile
     mode = EagerMode if name == "eager" else GraphMode
-    return mode(attempt.connection.binding, profile.config(), device or profile.computing_device)
+    connection = attempt.connection
+    by_wrapper = attempt.case.through_wrappers and "wrappers" in connection.identity.capabilities
+    return mode(
+        connection.binding, profile.config(), device or profile.computing_device, by_wrapper
+    )
 
 
 @pytest.fixture(params=_MODES)

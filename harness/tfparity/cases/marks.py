@@ -1,16 +1,21 @@
 """What a case can say about itself."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pytest
+
+from ..judging.definition import Variant
+from ..machine.registry import Registry
 
 MARKS = {
     "upstream": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
     "capability": "a capability that the binding must claim",
     "needs_kernels": "the case means nothing on a device without arithmetic kernels",
     "needs_accelerator": "the case means nothing on a CPU",
+    "through_wrappers": "`mode` calls each op's own wrapper, if the binding claims those",
     "large": "the case needs over 2 GiB, and runs only with --large",
-    "cell": "the case's place in the grid of ops: an op and a dtype",
+    "each": "a function from the library's Registry to the Variants that the case stands for",
 }
 
 
@@ -19,4 +24,11 @@ def _mark(name: str) -> Any:
     return lambda *arguments: getattr(pytest.mark, name)(*arguments)
 
 
-upstream, capability, needs_kernels, needs_accelerator, large, cell = map(_mark, MARKS)
+upstream, capability = _mark("upstream"), _mark("capability")
+needs_kernels, needs_accelerator = _mark("needs_kernels"), _mark("needs_accelerator")
+through_wrappers, large = _mark("through_wrappers"), _mark("large")
+
+
+def each(variants: Callable[[Registry], Iterable[Variant]]) -> Any:
+    """Like `parametrize`, for thousands of cases: one pytest item carries them all out."""
+    return pytest.mark.each.with_args(variants)

@@ -75,11 +75,12 @@ class Mode(ABC):
 
 class EagerMode(Mode):
     has_handles = True
-    verbs = ("context.execute",)
+    verbs = ("context.execute", "context.call")
 
-    def __init__(self, binding: Binding, config: bytes, device: str) -> None:
+    def __init__(self, binding: Binding, config: bytes, device: str, by_wrapper: bool) -> None:
         super().__init__(device)
         self.context = binding.context(config)
+        self._run = self.context.call if by_wrapper else self.context.execute
 
     def input(self, array: Array) -> Value:
         return self.context.handle(array)
@@ -102,15 +103,15 @@ class EagerMode(Mode):
     def _apply(
         self, op: str, inputs: list[Any], outputs: int, device: str, attrs: dict[str, Attr]
     ) -> list[Value]:
-        return self.context.execute(op, *inputs, device=device, outputs=outputs, **attrs)
+        return self._run(op, *inputs, device=device, outputs=outputs, **attrs)
 
 
 class GraphMode(Mode):
-    verbs = ("graph.add", "session.run")
+    verbs = ("graph.add", "graph.call", "session.run")
 
-    def __init__(self, binding: Binding, config: bytes, device: str) -> None:
+    def __init__(self, binding: Binding, config: bytes, device: str, by_wrapper: bool) -> None:
         super().__init__(device)
-        self._binding = binding
+        self._binding, self._by_wrapper = binding, by_wrapper
         self.graph = binding.graph()
         self._session = self.graph.session(config)
         self._feeds: dict[str, Tensor] = {}
@@ -125,14 +126,17 @@ class GraphMode(Mode):
     def _feed(self, tensor: Tensor, dtype: str) -> Value:
         """A placeholder: a constant would be folded, and the kernel under test never run."""
         try:
-            [output] = self._apply("Placeholder", [], 1, HOST, {"dtype": dtype})
+            name = self.graph.add("Placeholder", name=self._new_name(), device=HOST, dtype=dtype)
         except NoResult as error:  # the op under test is added by the same verb
             raise Mismatch(of_no_result(error)) from None
-        self._feeds[output] = tensor
-        return output
+        self._feeds[f"{name}:0"] = tensor
+        return f"{name}:0"
+
+    def _new_name(self) -> str:
+        return f"n{next(self._numbers)}"
 
     def effect(self, op: str, /, *values: Value) -> Callable[[], object]:
-        name = self.graph.add(op, *values, name=f"n{next(self._numbers)}", device=self.device)
+        name = self.graph.add(op, *values, name=self._new_name(), device=self.device)
         return lambda: self._session.run(feeds=self._feeds, targets=[name])
 
     def add_function(self, function: Function) -> None:
@@ -147,7 +151,12 @@ class GraphMode(Mode):
     def _apply(
         self, op: str, inputs: list[Any], outputs: int, device: str, attrs: dict[str, Attr]
     ) -> list[Value]:
-        name = self.graph.add(op, *inputs, name=f"n{next(self._numbers)}", device=device, **attrs)
+        if self._by_wrapper:
+            called = self.graph.call(op, *inputs, name=self._new_name(), device=device, **attrs)
+            name, values = called["operation"], called["outputs"]
+        else:
+            name = self.graph.add(op, *inputs, name=self._new_name(), device=device, **attrs)
+            values = [f"{name}:{index}" for index in range(outputs)]
         if not outputs:
             self._session.run(feeds=self._feeds, targets=[name])
-        return [f"{name}:{index}" for index in range(outputs)]
+        return values

@@ -90,6 +90,13 @@ class Imported(TypedDict):
     unused_mappings: list[str]  # keys of the input map that the GraphDef does not have
 
 
+class Called(TypedDict):
+    """What a wrapper added to a graph."""
+
+    operation: str  # the name that it got
+    outputs: list[str]  # those that the wrapper gave its caller, in its order, lists flattened
+
+
 class Request(Struct):
     id: int
     verb: str

@@ -11,7 +11,19 @@ from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from .capabilities import needs
-from .values import Array, Attr, Identity, Imported, Policy, Release, Reply, Request, Setup, View
+from .values import (
+    Array,
+    Attr,
+    Called,
+    Identity,
+    Imported,
+    Policy,
+    Release,
+    Reply,
+    Request,
+    Setup,
+    View,
+)
 
 
 @needs("tensors")
@@ -157,6 +169,10 @@ class Binding(Protocol):
     def kernels(self, op: str) -> bytes:
         """The op's registered kernels, as a KernelList."""
 
+    @needs("c-api")
+    def all_kernels(self) -> bytes:
+        """Every registered kernel, as a KernelList."""
+
 
 class Closeable(Protocol):
     def close(self) -> None:
@@ -252,6 +268,26 @@ class Context(Closeable, Protocol):
     ) -> list[Handle]:
         """Run an op or function that has `outputs` results. Inferable attributes are left out."""
 
+    @needs("wrappers")
+    def call(
+        self,
+        op: str,
+        /,
+        *inputs: Handle | Sequence[Handle],
+        device: str = "",
+        outputs: int = 1,
+        **attrs: Attr,
+    ) -> list[Handle]:
+        """As `execute`, through the op's own wrapper. Sent only if `eager` is claimed too.
+
+        Returns whatever the wrapper does, lists flattened. An op with no wrapper is unsupported,
+        and so is an attribute that its wrapper does not take.
+        """
+
+    @needs("tape")
+    def tape(self, watched: Sequence[Handle]) -> Tape:
+        """Record the ops that this context runs on these handles, until `gradients` or a reset."""
+
     @needs("eager")
     def wait(self) -> None:
         """As TFE_ContextAsyncWait: finish pending ops, report the first error once, and go on.
@@ -294,6 +330,16 @@ class Handle(Shaped, Closeable, Protocol):
 
     def copy_to(self, device: str) -> Handle:
         """TFE_TensorHandleCopyToDevice."""
+
+
+@needs("tape")
+class Tape(Protocol):
+    """A record of eager ops."""
+
+    def gradients(
+        self, ys: Sequence[Handle], xs: Sequence[Handle], seeds: Sequence[Handle] | None = None
+    ) -> list[Handle | None]:
+        """Stop recording, and give the derivatives, as `graph.gradients` does. It is sent once."""
 
 
 @needs("c-api")
@@ -366,6 +412,21 @@ class Graph(Closeable, Protocol):
     ) -> str:
         """Add an operation, and return the name that it got. Inferable attributes are left out."""
 
+    @needs("wrappers")
+    def call(
+        self,
+        op: str,
+        /,
+        *inputs: str | Sequence[str],
+        name: str,
+        device: str = "",
+        **attrs: Attr,
+    ) -> Called:
+        """As `add`, through the op's own wrapper.
+
+        An op with no wrapper is unsupported, and so is an attribute that its wrapper does not take.
+        """
+
     @needs("introspection")
     def operations(self) -> list[str]:
         """Every operation's name, in any order."""
@@ -434,8 +495,11 @@ class Graph(Closeable, Protocol):
     @needs("gradients")
     def gradients(
         self, ys: Sequence[str], xs: Sequence[str], seeds: Sequence[str] | None = None
-    ) -> list[str]:
-        """Add the derivative of the sum of `ys` by each of `xs`. `seeds` default to ones."""
+    ) -> list[str | None]:
+        """Add the derivative of the sum of `ys` by each of `xs`. `seeds` default to ones.
+
+        Each is a dense tensor, or None where the binding says that there is no derivative.
+        """
 
     @needs("c-api")
     def node_def(self, operation: str) -> bytes:
@@ -532,6 +596,7 @@ KINDS: dict[str, type] = {
     "memory": Memory,
     "context": Context,
     "handle": Handle,
+    "tape": Tape,
     "op": Op,
     "device_list": DeviceList,
     "status": Status,

@@ -1,11 +1,20 @@
 """What a case says of itself, before it runs."""
 
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 Cell = tuple[str, str]  # an op and a dtype, or "others" for those that no device has it for
 
 
-@dataclass(frozen=True, eq=False)
+class Variant(NamedTuple):
+    """One of the many cases that a function marked `each` stands for."""
+
+    id: str
+    value: Any  # what the fixture `variant` gives
+    cell: Cell | None = None
+
+
+@dataclass(eq=False, slots=True)
 class Definition:
     """One case on one profile."""
 
@@ -15,9 +24,11 @@ class Definition:
     capabilities: list[str]  # all that it needs, from general to particular
     upstream: list[str] = field(default_factory=list)
     cell: Cell | None = None
+    variant: Any = None
     file: str = ""  # that has its code
     large: bool = False
     needs_kernels: bool = False
     needs_accelerator: bool = False
+    through_wrappers: bool = False
     uses_device: bool = False  # it runs on each profile, and not just on the first
     uses_table: bool = False  # what it expects depends on the device

@@ -55,6 +55,14 @@ class _Objects:
     def negated(self) -> Any:
         return self.session.run(["y:0"], {"x:0": self.tensor})[0].numpy()
 
+    def eager(self) -> Any:
+        self.attempt.connection.require("eager")
+        return self.context
+
+    def taped(self) -> Any:
+        tape = self.context.tape([self.handle])
+        return tape.gradients(self.context.execute("Neg", self.handle), [self.handle])[0].numpy()
+
     def load_nothing(self, verb: str, *arguments: Any) -> None:
         with tempfile.TemporaryDirectory() as empty, refusal(self.attempt, [f"binding.{verb}"]):
             getattr(self.binding, verb)(f"{empty}/nothing", *arguments)
@@ -98,9 +106,13 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "handle.copy_to": (lambda p: p.handle.copy_to(HOST).numpy(), _SAME),
     "context.wrap": (lambda p: p.context.wrap(p.tensor).numpy(), _SAME),
     "context.execute": (lambda p: p.context.execute("Neg", p.handle)[0].numpy(), _NEGATED),
+    "context.call": (lambda p: p.eager().call("Neg", p.handle)[0].numpy(), _NEGATED),
+    "context.tape": (lambda p: p.context.tape([p.handle]).number, _Number(4)),
+    "tape.gradients": (_Objects.taped, exactly(-np.ones_like(MATRIX))),
     "context.wait": (lambda p: p.context.wait(), None),
     "binding.graph": (lambda p: p.binding.graph().number, _Number(2)),
     "graph.add": (lambda p: p.graph.add("AddN", ["x", "y:0"], name="z"), "z"),
+    "graph.call": (lambda p: len(p.graph.call("Neg", "x", name="z")["outputs"]), 1),
     "graph.session": (lambda p: p.session.number, _Number(3)),
     "session.run": (_Objects.negated, _NEGATED),
     "session.devices": (lambda p: p.session.devices().get(HOST), "CPU"),

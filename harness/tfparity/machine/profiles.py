@@ -42,13 +42,18 @@ class Profile:
         return self.device if self.is_accelerator else HOST
 
     @functools.cache  # noqa: B019  (there are only a few profiles)
-    def config(self, soft_placement: bool = False) -> bytes:
+    def config(self, soft_placement: bool = False, optimized: bool = False) -> bytes:
         """The ConfigProto for workers, contexts and sessions."""
         config = protos.ConfigProto(allow_soft_placement=soft_placement, **self.config_fields)
         config.gpu_options.allow_growth = True
-        # Optimizers would replace the very kernels that are under test.
-        config.graph_options.optimizer_options.opt_level = -1  # L0
-        config.graph_options.rewrite_options.disable_meta_optimizer = True
+        rewriting = config.graph_options.rewrite_options
+        if not optimized:  # optimizers would replace the very kernels that are under test
+            config.graph_options.optimizer_options.opt_level = -1  # L0
+            rewriting.disable_meta_optimizer = True
+        else:
+            rewriting.min_graph_nodes = -1  # however small the graph
+            if self.is_emulated:  # the CPU's kernels, which it computes with, lack NCHW
+                rewriting.layout_optimizer = 2  # OFF
         return bytes(config.SerializeToString(deterministic=True))
 
 
@@ -67,8 +72,8 @@ EMULATED_GPU = Profile(
     "emulated-gpu",
     "GPU",
     0,
-    "a GPU emulated in host memory, not hardware; it has no arithmetic kernels, "
-    "so cases that need them are not generated for it",
+    "a GPU emulated in host memory, not hardware; it has CUDA's table of kernels and computes "
+    "with the CPU's, so it checks placement, copies and host memory, never CUDA's arithmetic",
     _TWO_COPY_STREAMS,
     has_kernels=False,
     is_emulated=True,

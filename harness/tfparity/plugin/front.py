@@ -26,7 +26,7 @@ class Front:
     def __init__(self, runs: list[Run], shows_progress: bool = False) -> None:
         self._runs, self._shows_progress = runs, shows_progress
         self._importer = Importer()
-        self._definitions: dict[pytest.Item, Definition] = {}
+        self._order: Iterator[Definition] = iter(())
         self._plans: dict[Run, set[Definition]] = {}
         self._advance: Callable[[], None] = lambda: None
 
@@ -66,17 +66,24 @@ class Front:
             self._give_up(f"{report.nodeid} cannot be loaded:\n{report.longreprtext}")
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> Generator[None]:
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[Any]
+    ) -> Generator[None]:
+        testbed, keyword = self._runs[0].testbed, self._runs[0].settings.keyword
+        variants_of = functools.cache(lambda make: list(make(testbed.registry)))
+        config.option.keyword = ""  # an item may have many cases, so it cannot be left to pytest
         with self._or_stop():
-            for item in items:
-                case = self._definitions[item] = collection.define(item)
-                item.extra_keyword_matches.update([case.id, *case.upstream])
-            yield  # pytest applies -k
-            every, selected = [*self._definitions.values()], [self._definitions[i] for i in items]
-            plans = [run.plan(every, selected) for run in self._runs]
+            every = {case: item for item in items for case in collection.define(item, variants_of)}
+            yield  # pytest applies -m and the like
+            kept = {*items}
+            selected = collection.chosen_by(keyword, {c: i for c, i in every.items() if i in kept})
+            plans = [run.plan([*every], selected) for run in self._runs]
         self._plans = {run: {*plan} for run, plan in zip(self._runs, plans, strict=True)}
-        item_of = {case: item for item, case in self._definitions.items()}
-        items[:] = dict.fromkeys(item_of[case] for plan in plans for case in plan)
+        planned = dict.fromkeys(case for plan in plans for case in plan)
+        self._order = iter(planned)
+        items[:] = [every[case] for case in planned]  # an item comes once for each of its cases
+        if config.option.collectonly:
+            items[:] = dict.fromkeys(items)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
@@ -87,13 +94,13 @@ class Front:
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_protocol(self, item: pytest.Function, nextitem: pytest.Item | None) -> bool:
-        definition = self._definitions[item]
+        definition = next(self._order)
         for run in self._runs:
             if definition in self._plans[run]:
                 with self._or_stop():
                     case = run.run_case(definition, lambda _: _carry_out(item))
                 if item.config.pluginmanager.has_plugin("terminalreporter"):
-                    _log(item, case)
+                    _log(item, collection.node_name(item, definition), case)
         # Its file's fixtures too, if it is the last there. It may not have been carried out.
         runner: Any = item.config.pluginmanager.get_plugin("runner")
         runner.pytest_runtest_teardown(item, nextitem)
@@ -125,9 +132,10 @@ def _carry_out(item: pytest.Function) -> None:
         item.funcargs.clear()
 
 
-def _log(item: pytest.Item, case: Case) -> None:
+def _log(item: pytest.Item, name: str, case: Case) -> None:
     """For `pytest suites`. What is not a pass and fails nothing is shown as a skip."""
-    report = functools.partial(pytest.TestReport, item.nodeid, item.location, {})
+    nodeid, location = item.nodeid.removesuffix(item.name) + name, (*item.location[:2], name)
+    report = functools.partial(pytest.TestReport, nodeid, location, {})
     if case.outcome == "passed":
         call = report("passed", None, "call")
     elif case.is_failure and not case.known:
@@ -137,7 +145,7 @@ def _log(item: pytest.Item, case: Case) -> None:
         why = f"{case.outcome}: {case.known or case.observed}"
         call = report("skipped", (str(item.path), (item.location[1] or 0) + 1, why), "call")
     call.duration = case.duration
-    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    item.ihook.pytest_runtest_logstart(nodeid=nodeid, location=location)
     item.ihook.pytest_runtest_logreport(report=call)
     item.ihook.pytest_runtest_logreport(report=report("passed", None, "teardown"))
-    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    item.ihook.pytest_runtest_logfinish(nodeid=nodeid, location=location)

@@ -30,7 +30,6 @@ def run_pytest(
     command = [
         *(settings.paths or [str(suites)]),
         *(word for word in settings.narrowing if word not in settings.paths),
-        f"-k {settings.keyword}",  # the space keeps the expression from being an option
         f"--config-file={os.devnull}",
         f"--rootdir={suites}",
         f"--confcutdir={suites}",

@@ -15,6 +15,7 @@ from .function import Function
 from .handle import Handle
 from .native import Api, Pointer, Resource
 from .op import Op
+from .tape import Recorded, Tape
 from .tensor import Tensor
 
 POLICIES = ("explicit", "warn", "silent", "silent_for_int32")  # TFE_ContextDevicePlacementPolicy
@@ -39,6 +40,8 @@ class Context(Resource):
                 raise UsageError(f"policy must be one of {', '.join(POLICIES)}, got {policy!r}")
             api.TFE_ContextOptionsSetDevicePlacementPolicy(options, POLICIES.index(policy))
         super().__init__(api, api.TFE_NewContext(options))
+        self.pointer.config = config
+        self._tape: Tape | None = None
         if soft_placement is not None:
             api.TFE_ContextSetSoftDevicePlacement(self.pointer, soft_placement)
         if asynchronous:
@@ -78,7 +81,17 @@ class Context(Resource):
         **attrs: Any,
     ) -> list[Handle]:
         """Run the op or function called `op`, which has at most `outputs` results."""
-        return self.op(op).run(inputs, device, outputs, attrs)
+        results = self.op(op).run(inputs, device, outputs, attrs)
+        if self._tape and self._tape.recorded is not None:
+            self._tape.recorded.append(Recorded(op, inputs, attrs, results))
+        return results
+
+    call = execute  # one function wraps every op
+
+    def tape(self, watched: Sequence[Handle] = ()) -> Tape:
+        """Record what `execute` runs from now on. Every handle is watched, not only these."""
+        self._tape = Tape(self.api, self.pointer)
+        return self._tape
 
     def prepare(
         self, op: str, /, *, device: str = "", outputs: int = 1, **attrs: Any

@@ -93,6 +93,10 @@ class Library:
         """The op's registered kernels, as a serialized KernelList."""
         return self.api.read(self.api.own(self.api.TF_GetRegisteredKernelsForOp(c_name(op))))
 
+    def all_kernels(self) -> bytes:
+        """Every registered kernel, as a serialized KernelList."""
+        return self.api.read(self.api.own(self.api.TF_GetAllRegisteredKernels()))
+
     def load_plugin(self, path: str | os.PathLike[str]) -> None:
         """Load a PluggableDevice for good. It must come before the first context or session."""
         resolved = Path(path).resolve()

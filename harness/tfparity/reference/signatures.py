@@ -95,6 +95,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TF_Version": (c_char_p,),
     "TF_GetAllOpList": (Buffer,),
     "TF_LoadLibrary": (Plugin, c_char_p, OutStatus),
+    "TF_GetAllRegisteredKernels": (Buffer, OutStatus),
     "TF_GetRegisteredKernelsForOp": (Buffer, c_char_p, OutStatus),
     "TF_LoadPluggableDeviceLibrary": (Plugin, c_char_p, OutStatus),
     # Statuses and buffers

@@ -39,6 +39,8 @@ def plan(
         chosen = [case for case in chosen if not case.large]
     if not chosen:
         raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
+    if not testbed.registry.ops:
+        report.left_out["cases for each op"] = "The library cannot list its ops and kernels."
     faults = (library_fault(case, testbed.targets[case.profile]) for case in chosen)
     if told := " ".join(dict.fromkeys(filter(None, faults))):
         report.left_out["known faults of this library"] = told

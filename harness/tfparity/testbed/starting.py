@@ -1,6 +1,6 @@
 """The library, the binding, and a worker for each device profile that is present."""
 
-import contextlib
+import functools
 import hashlib
 import shlex
 from collections.abc import Callable
@@ -9,8 +9,8 @@ from typing import Self
 
 from google.protobuf.message import DecodeError
 
+from ..client.connection import Connection
 from ..client.supervisor import CannotStart, Supervisor
-from ..contract import protos
 from ..contract.values import PROTOCOL, Identity, NoResult, Setup
 from ..errors import CannotRun
 from ..machine import profiles
@@ -20,6 +20,7 @@ from ..machine.emulator import build_emulator
 from ..machine.library import HOW_TO_GET_ONE, find_library
 from ..machine.prefix import prefix_environment
 from ..machine.profiles import CPU, Profile
+from ..machine.registry import Registry
 from ..machine.vendor import VendorExpectations
 from ..settings import Settings
 from ..versions import in_range, release_of
@@ -34,7 +35,6 @@ class Testbed:
     """`launch` returns at once. `inspect_library`, and then `find_targets`, fill in the rest."""
 
     library_version: str
-    gpu_build: bool
     identity: Identity
 
     def __init__(self, settings: Settings) -> None:
@@ -66,15 +66,33 @@ class Testbed:
             elif not profile.uses_gpu:  # that one waits until the library is known to have it
                 self._unless_absent(self._launch_for, profile)
 
-    def inspect_library(self) -> None:
-        inspector = self._launched[""].worker
+    def _inspector(self) -> Connection:
         try:
-            connection = inspector.connect()
+            return self._launched[""].worker.connect()
         except CannotStart as error:
             raise CannotRun(
                 f"The library {self.library} cannot be loaded: {error.reason}",
                 f"Check that it is a whole libtensorflow for this platform. {HOW_TO_GET_ONE}",
             ) from None
+
+    @functools.cached_property
+    def registry(self) -> Registry:
+        """Empty if the library cannot give it; the cases that ask for the same then fail."""
+        self._inspector()
+        try:
+            lists = self._launched[""].worker.ask(
+                lambda connection: (connection.binding.op_list(), connection.binding.all_kernels())
+            )
+            return Registry.parse(*lists)
+        except (NoResult, DecodeError, CannotStart):
+            return Registry()
+
+    @property
+    def gpu_build(self) -> bool:
+        return any(kernel.device_type == "GPU" for kernel in self.registry.kernels["MatMul"])
+
+    def inspect_library(self) -> None:
+        connection = self._inspector()
         self.library_version = connection.identity.library_version
         if in_range(self.library_version, f"<{OLDEST_LIBRARY}"):
             raise CannotRun(
@@ -83,11 +101,6 @@ class Testbed:
             )
         loaded = instruments.tensorflow_files(connection, self.library)
         self._library_files = {self.library}.union(*loaded.values())
-        self.gpu_build = False
-        with contextlib.suppress(NoResult, DecodeError, CannotStart):  # its cases will say more
-            kernels = inspector.ask(lambda connection: connection.binding.kernels("MatMul"))
-            kinds = {kernel.device_type for kernel in protos.KernelList.FromString(kernels).kernel}
-            self.gpu_build = "GPU" in kinds
 
     def library_sha256(self) -> str:
         """Of the library's own digest and those of the TensorFlow files that it loads, sorted."""

@@ -24,7 +24,9 @@ _PYTHON_ERRORS = (TypeError, ValueError, KeyError, IndexError, OSError, RuntimeE
 class TensorFlowAdapter(Adapter):
     binding_name = binding_package = "tensorflow"
     binding_version = library_version = tf.__version__
-    capabilities = tuple(c for c in CAPABILITIES if c not in ("borrow", "functions", "c-api"))
+    capabilities = tuple(
+        c for c in CAPABILITIES if c not in ("borrow", "functions", "c-api", "wrappers", "tape")
+    )
     tensor = staticmethod(constant)
     load_ops = staticmethod(tf.load_op_library)
 
