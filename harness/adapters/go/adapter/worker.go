@@ -59,7 +59,7 @@ func hello(_ *objects, c *call) any {
 		"library_version": tf.Version(),
 		"pid":             os.Getpid(),
 		"capabilities": []string{
-			"tensors", "handles", "graph", "ops", "introspection", "import", "gradients",
+			"tensors", "handles", "graph", "ops", "wrappers", "introspection", "import", "gradients",
 			"saved-model", "large", "memory", "threads", "timing",
 		},
 	}

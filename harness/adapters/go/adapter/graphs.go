@@ -32,6 +32,7 @@ func init() {
 		"binding.signature_outputs": signatureOutputs,
 
 		"graph.add":              on(graph.add),
+		"graph.call":             on(graph.call),
 		"graph.import_graph_def": on(graph.importGraphDef),
 		"graph.op_type":          on(func(g graph, c *call) any { return g.operation(c.Operation).Type() }),
 		"graph.device":           on(func(g graph, c *call) any { return g.operation(c.Operation).Device() }),
@@ -129,15 +130,9 @@ func (g graph) add(c *call) any {
 		Type:                c.Op,
 		Name:                c.Name,
 		Input:               each(c.Inputs, g.input),
-		Attrs:               map[string]any{},
+		Attrs:               c.attrs(),
 		ControlDependencies: each(c.ControlInputs, g.operation),
 		Device:              c.Device,
-	}
-	for name, attr := range c.Attrs {
-		spec.Attrs[name] = attr.value
-	}
-	if wrapper, exists := wrappers[c.Op]; exists && wrapper.takes(spec) {
-		return wrapper.add(g.Graph, spec).Name()
 	}
 	return must(g.AddOperation(spec)).Name()
 }

@@ -51,6 +51,14 @@ func (a *attr) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
+func (c *call) attrs() map[string]any {
+	values := map[string]any{}
+	for name, attr := range c.Attrs {
+		values[name] = attr.value
+	}
+	return values
+}
+
 func oneOrList[Wire, Go any](wire wireAttr, convert func(Wire) Go) any {
 	if strings.HasPrefix(wire.Kind, "list(") {
 		return each(unmarshal[[]Wire](wire.Value), convert)
