@@ -133,7 +133,7 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
         lambda p: p.graph.import_graph_def(p.graph.graph_def(), "copy")["outputs"], []),
     "graph.gradients": (lambda p: len(p.graph.gradients(["y"], ["x"])), 1),
     "graph.to_function": (lambda p: p.function.number, _Number(3)),
-    "function.name": (lambda p: p.function.name.startswith("Negate"), True),
+    "function.name": (lambda p: "Negate" in p.function.name, True),
     "graph.add_function": (lambda p: p.graph.add_function(p.function), None),
     "context.add_function": (lambda p: p.context.add_function(p.function), None),
     "binding.load_ops": (lambda p: p.load_nothing("load_ops"), None),

@@ -6,6 +6,7 @@ import os
 if os.environ.get("TFPARITY_PLUGIN"):
     os.environ["TF_PLUGGABLE_DEVICE_LIBRARY_PATH"] = os.environ["TFPARITY_PLUGIN"]
 
+import contextlib
 from collections.abc import Sequence
 
 import tensorflow as tf
@@ -24,14 +25,13 @@ _PYTHON_ERRORS = (TypeError, ValueError, KeyError, IndexError, OSError, RuntimeE
 class TensorFlowAdapter(Adapter):
     binding_name = binding_package = "tensorflow"
     binding_version = library_version = tf.__version__
-    capabilities = tuple(
-        c for c in CAPABILITIES if c not in ("borrow", "functions", "c-api", "wrappers", "tape")
-    )
+    capabilities = tuple(c for c in CAPABILITIES if c not in ("borrow", "c-api"))
     tensor = staticmethod(constant)
     load_ops = staticmethod(tf.load_op_library)
 
     def __init__(self, setup: Setup) -> None:
         config = tf.compat.v1.ConfigProto.FromString(setup.config)
+        self._recording = contextlib.ExitStack()  # the tapes that are still open
         self._device_count = config.device_count
         limits = {"CPU": [None] * config.device_count.get("CPU", 1)}
         for card in config.gpu_options.experimental.virtual_devices:
@@ -49,6 +49,7 @@ class TensorFlowAdapter(Adapter):
         return Refused(str(error)) if isinstance(error, _PYTHON_ERRORS) else None
 
     def reset(self) -> None:
+        self._recording.close()
         tf.experimental.async_clear_error()
         tf.config.experimental.set_synchronous_execution(True)
 
@@ -61,7 +62,7 @@ class TensorFlowAdapter(Adapter):
     ) -> Context:
         if tf.compat.v1.ConfigProto.FromString(config).device_count != self._device_count:
             raise Unsupported("the one context has the devices that it started with")
-        return Context(asynchronous, soft_placement)
+        return Context(asynchronous, soft_placement, self._recording)
 
     def graph(self) -> Graph:
         return Graph(tf.Graph())

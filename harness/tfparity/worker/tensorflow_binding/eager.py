@@ -1,13 +1,14 @@
 """Tensors and the one eager context of TensorFlow's Python package."""
 
 import contextlib
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import tensorflow as tf
 
 from ...contract.values import Array, Unsupported
-from .ops import apply
+from .ops import Ops, dense
 
 
 class Closeable:
@@ -51,12 +52,34 @@ def constant(array: Array) -> Tensor:
     return Tensor(tf.constant(array, tf.string if array.dtype == object else None))
 
 
-class Context:
+class Tape:
+    def __init__(self, watched: Sequence[Tensor], recording: contextlib.ExitStack) -> None:
+        self._block = recording.enter_context(contextlib.ExitStack())
+        self._tape = self._block.enter_context(tf.GradientTape())
+        self._tape.watch(_unwrapped(watched))
+
+    def gradients(
+        self, ys: Sequence[Tensor], xs: Sequence[Tensor], seeds: Sequence[Tensor] | None
+    ) -> list[Tensor | None]:
+        self._block.close()
+        found = self._tape.gradient(_unwrapped(ys), _unwrapped(xs), seeds and _unwrapped(seeds))
+        return [None if gradient is None else Tensor(dense(gradient)) for gradient in found]
+
+
+def _unwrapped(value: Tensor | Sequence[Any]) -> Any:
+    return value.wrapped if isinstance(value, Tensor) else list(map(_unwrapped, value))
+
+
+class Context(Ops):
     """There is only one, so making another changes the settings of that one."""
 
     wrap = staticmethod(Tensor.resolve)
 
-    def __init__(self, asynchronous: bool, soft_placement: bool) -> None:
+    def __init__(
+        self, asynchronous: bool, soft_placement: bool, recording: contextlib.ExitStack
+    ) -> None:
+        super().__init__()
+        self._recording = recording
         tf.config.experimental.set_synchronous_execution(not asynchronous)
         tf.config.set_soft_device_placement(soft_placement)
 
@@ -71,12 +94,13 @@ class Context:
     def execute(
         self, op: str, /, *inputs: Any, device: str, outputs: int, **attrs: Any
     ) -> list[Tensor]:
-        operands = [[x.wrapped for x in i] if isinstance(i, list) else i.wrapped for i in inputs]
         with tf.device(device) if device else contextlib.nullcontext():
-            results = apply(op, operands, attrs)
-        if isinstance(results, tf.Tensor):
-            return [Tensor(results)]
-        return [] if results is None else list(map(Tensor, tf.nest.flatten(results)))
+            return list(map(Tensor, self.apply(op, _unwrapped(inputs), attrs)))
+
+    call = execute
+
+    def tape(self, watched: Sequence[Tensor]) -> Tape:
+        return Tape(watched, self._recording)
 
     def wait(self) -> None:
         with tf.experimental.async_scope():  # waits on its way out

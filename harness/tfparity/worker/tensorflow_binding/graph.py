@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from ...contract.values import Imported, Unsupported
+from ...contract.values import Called, Imported, Unsupported
 from .eager import Closeable, Tensor
-from .ops import apply
+from .ops import Function, Ops, dense
 
 
 class Session:
@@ -37,11 +37,15 @@ def _indexed(output: str) -> str:
     return output if ":" in output else f"{output}:0"
 
 
-class Graph(Closeable):
+class Graph(Closeable, Ops):
+    def __init__(self, graph: Any) -> None:
+        Closeable.__init__(self, graph)
+        Ops.__init__(self)
+
     def _operation(self, name: str) -> Any:
         return self.wrapped.get_operation_by_name(name)
 
-    def _output(self, name: str | Sequence[str]) -> Any:
+    def _output(self, name: str | Sequence[Any]) -> Any:
         if isinstance(name, str):
             return self.wrapped.get_tensor_by_name(_indexed(name))
         return list(map(self._output, name))
@@ -61,9 +65,20 @@ class Graph(Closeable):
         if colocate_with:
             raise Unsupported("the adapter does not colocate")
         controls = list(map(self._operation, control_inputs))
-        with graph.as_default(), graph.device(device), graph.control_dependencies(controls):
-            [made, *_] = tf.nest.flatten(apply(op, self._output(inputs), attrs, name))  # type: ignore[arg-type]
-        return str((made if isinstance(made, tf.Operation) else made.op).name)
+        with graph.control_dependencies(controls):
+            return self.call(op, *inputs, name=name, device=device, **attrs)["operation"]
+
+    def call(
+        self, op: str, /, *inputs: str | Sequence[str], name: str, device: str, **attrs: Any
+    ) -> Called:
+        graph = self.wrapped
+        with graph.as_default(), graph.device(device):
+            made = self.apply(op, self._output(inputs), attrs, name)
+        if not made:  # its one output is an empty list
+            return Called(operation=graph.get_operations()[-1].name, outputs=[])
+        if isinstance(made[0], tf.Operation):
+            return Called(operation=made[0].name, outputs=[])
+        return Called(operation=made[0].op.name, outputs=_names(made))
 
     def operations(self) -> list[str]:
         return _names(self.wrapped.get_operations())
@@ -123,11 +138,25 @@ class Graph(Closeable):
 
     def gradients(
         self, ys: Sequence[str], xs: Sequence[str], seeds: Sequence[str] | None
-    ) -> list[str]:
+    ) -> list[str | None]:
         with self.wrapped.as_default():
-            return _names(
-                tf.gradients(self._output(ys), self._output(xs), seeds and self._output(seeds))
-            )
+            found = tf.gradients(self._output(ys), self._output(xs), seeds and self._output(seeds))
+            return [None if gradient is None else dense(gradient).name for gradient in found]
+
+    def to_function(
+        self,
+        name: str,
+        inputs: Sequence[str],
+        outputs: Sequence[str],
+        output_names: Sequence[str] | None,
+    ) -> Function:
+        """The package's recipe for a GraphDef: trace its import, and prune."""
+        if output_names is not None:
+            raise Unsupported("a traced function names its own outputs")
+        graph_def = self.wrapped.as_graph_def()
+        whole = tf.compat.v1.wrap_function(lambda: tf.import_graph_def(graph_def, name=""), [])
+        feeds, fetches = (Graph(whole.graph)._output(names) for names in (inputs, outputs))
+        return Function(whole.prune(feeds, fetches, name))
 
     def session(self, config: bytes) -> Session:
         return Session(self.wrapped, config)

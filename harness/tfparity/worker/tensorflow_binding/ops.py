@@ -1,40 +1,52 @@
-"""Running an op by name through TensorFlow's Python package, eagerly or in a graph."""
+"""Calling an op's generated wrapper in TensorFlow's Python package, eagerly or in a graph."""
 
 import functools
 import inspect
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import tensorflow as tf
+from tensorflow.python.framework import op_def_registry
 
 from ...contract.values import Unsupported
 
 
-def _truncated_normal(shape: Any, dtype: Any, seed: int, seed2: int, name: str | None) -> Any:
-    tf.compat.v1.set_random_seed(seed)  # the op's seeds are the global one and its own
-    return tf.random.truncated_normal(shape, dtype=dtype, seed=seed2, name=name)
+class Function:
+    """A traced function, which is called like an op under the name that tracing gave it."""
+
+    def __init__(self, traced: Any) -> None:
+        self.traced = traced
+        self.name = traced.name.decode()
+
+    def function_def(self) -> bytes:
+        return bytes(self.traced.function_def.SerializeToString())
 
 
-# Faults also sit in the wrappers that users call. The variable ops have none but `raw_ops`.
-_WRAPPERS: dict[str, Callable[..., Any]] = {
-    "BroadcastTo": tf.broadcast_to,
-    "Fill": tf.fill,
-    "Less": tf.less,
-    "Mul": tf.multiply,
-    "OneHot": tf.one_hot,
-    "Select": tf.compat.v1.where,
-    "SelectV2": tf.where,
-    "TruncatedNormal": _truncated_normal,
-}
+class _Parameters(NamedTuple):
+    inputs: list[str]  # in the OpDef's order
+    attrs: dict[str, str]  # by the OpDef's names, without those that the wrapper infers
 
 
 @functools.cache
-def _parameters(op: str) -> list[str]:
-    """Its inputs come first."""
+def _parameters(op: str) -> _Parameters:
+    """A wrapper takes inputs, then attributes without a default, then the rest; some renamed."""
     if not hasattr(tf.raw_ops, op):
         raise Unsupported(f"tf.raw_ops has no {op}")
-    return list(inspect.signature(getattr(tf.raw_ops, op)).parameters)
+    *taken, _ = inspect.signature(getattr(tf.raw_ops, op)).parameters  # the last is `name`
+    op_def = op_def_registry.get(op)
+    inputs = [argument.name for argument in op_def.input_arg]
+    inferred = {n for a in op_def.input_arg for n in (a.type_attr, a.number_attr, a.type_list_attr)}
+    ordered = sorted(op_def.attr, key=lambda attr: attr.HasField("default_value"))
+    attrs = [attr.name for attr in ordered if attr.name not in inferred]
+    return _Parameters(
+        list(_renamed(inputs, taken[: len(inputs)]).values()), _renamed(attrs, taken[len(inputs) :])
+    )
+
+
+def _renamed(names: list[str], parameters: list[str]) -> dict[str, str]:
+    new = (parameter for parameter in parameters if parameter not in names)
+    return {name: name if name in parameters else next(new) for name in names}
 
 
 def _attr(value: Any) -> Any:
@@ -48,17 +60,37 @@ def _attr(value: Any) -> Any:
         if tf.executing_eagerly():
             raise Unsupported("eager ops take no tensor attribute")
         return tf.make_tensor_proto(value)
-    return value
+    return value.traced if isinstance(value, Function) else value
 
 
-def apply(op: str, inputs: Sequence[Any], attrs: dict[str, Any], name: str | None = None) -> Any:
-    """What the package returns: a tensor, several, an operation or None."""
-    keywords = {key: _attr(value) for key, value in attrs.items()}
-    if op in _WRAPPERS:
-        return _WRAPPERS[op](*inputs, **keywords, name=name)
-    parameters = _parameters(op)
-    if unknown := keywords.keys() - parameters:
-        raise Unsupported(f"tf.raw_ops.{op} takes no {min(unknown)}")
-    return getattr(tf.raw_ops, op)(
-        **dict(zip(parameters, inputs, strict=False)), **keywords, name=name
-    )
+class Ops:
+    """What a graph or the context can call by name: the wrappers, and the functions added to it."""
+
+    def __init__(self) -> None:
+        self._functions: dict[str, Any] = {}
+
+    def add_function(self, function: Function) -> None:
+        self._functions[function.name] = function.traced
+
+    def apply(
+        self, op: str, inputs: Sequence[Any], attrs: dict[str, Any], name: str | None = None
+    ) -> list[Any]:
+        """The tensors that the package returns. In a graph, an op with none gives its operation."""
+        if op in self._functions:
+            return list(self._functions[op](*inputs))
+        parameters = _parameters(op)
+        if unknown := attrs.keys() - parameters.attrs:
+            raise Unsupported(f"tf.raw_ops.{op} takes no {min(unknown)}")
+        if len(inputs) > len(parameters.inputs):
+            raise Unsupported(f"tf.raw_ops.{op} has no keyword for a further input")
+        keywords = {parameters.attrs[key]: _attr(value) for key, value in attrs.items()}
+        keywords |= zip(parameters.inputs, inputs, strict=False)
+        results = getattr(tf.raw_ops, op)(**keywords, name=name)
+        if isinstance(results, tf.Tensor):  # nearly always, and quicker
+            return [results]
+        return [] if results is None else list(tf.nest.flatten(results))
+
+
+def dense(gradient: Any) -> Any:
+    """That of a gather is an IndexedSlices."""
+    return None if gradient is None else tf.convert_to_tensor(gradient)
