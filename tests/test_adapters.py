@@ -24,8 +24,8 @@ def test_example_adapter_passes(tfparity):
 def test_tour_has_every_verb_that_a_binding_can_claim():
     claimable = {name for name, verb in VERBS.items() if verb.capability != "c-api"}
 
-    # Starting is hello, a ping follows each reset, and only a SavedModel has a signature.
-    assert set(TOUR) == claimable - {"worker.hello", "worker.ping", "binding.signature_outputs"}
+    # Starting is hello, and a ping follows each reset.
+    assert set(TOUR) == claimable - {"worker.hello", "worker.ping"}
 
 
 def test_doctor_finds_nothing_wrong_with_the_reference(tfparity):

@@ -24,6 +24,7 @@ from tfparity.reference import (
     op,
     session,
     status,
+    tape,
     tensor,
 )
 from tfparity.worker.reference_adapter import Memory, ReferenceAdapter
@@ -33,6 +34,8 @@ IMPLEMENTATIONS = {
     "worker": Server,
     "binding": ReferenceAdapter,
     "tensor": tensor.Tensor,
+    "tape": tape.Tape,
+    "partial_run": session.PartialRun,
     "memory": Memory,
     "context": context.Context,
     "handle": handle.Handle,

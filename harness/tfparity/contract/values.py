@@ -97,6 +97,22 @@ class Called(TypedDict):
     outputs: list[str]  # those that the wrapper gave its caller, in its order, lists flattened
 
 
+class TensorInfo(TypedDict):
+    """An input or output of a signature."""
+
+    name: str  # "name:index"
+    dtype: str
+    shape: tuple[int, ...] | None
+
+
+class Signature(TypedDict):
+    """One way to call a SavedModel. Inputs and outputs go by their keys."""
+
+    inputs: dict[str, TensorInfo]
+    outputs: dict[str, TensorInfo]
+    method: str  # the SignatureDef's method_name
+
+
 class Request(Struct):
     id: int
     verb: str

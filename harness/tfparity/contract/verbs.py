@@ -22,6 +22,7 @@ from .values import (
     Reply,
     Request,
     Setup,
+    Signature,
     View,
 )
 
@@ -69,6 +70,14 @@ class Worker(Protocol):
         With `collect`, collect after each request. Returns the replies that differ from one
         another, each with its request's id, errors being compared by their codes; at most 1000.
         Only cases of `memory` and `threads` send it.
+        """
+
+    @needs("hand-over")
+    def switch_thread(self) -> None:
+        """Answer the next request, and only that one, on a new OS thread that then ends.
+
+        The objects that it makes are numbered and kept as usual. If the language forbids
+        that request's objects to cross threads, it is that request which is unsupported.
         """
 
     @needs("timing")
@@ -140,6 +149,18 @@ class Binding(Protocol):
     @needs("saved-model")
     def signature_outputs(self, session: Session, signature: str) -> dict[str, str]:
         """The outputs of a loaded model's signature: each one's "name:index", by its key."""
+
+    @needs("model-contents")
+    def signatures(self, session: Session) -> dict[str, Signature]:
+        """Every signature of a loaded model, by its key, as the binding's own types show it.
+
+        Each is {inputs, outputs, method}. Inputs and outputs are {name, dtype, shape}, by their
+        keys. Parse the MetaGraphDef only if that is all that the binding gives its users.
+        """
+
+    @needs("model-contents")
+    def model_graph(self, session: Session) -> Graph:
+        """The graph that a loaded model's session runs."""
 
     @needs("graph")
     def load_ops(self, path: str) -> None:
@@ -455,6 +476,15 @@ class Graph(Closeable, Protocol):
     def attr(self, operation: str, name: str) -> bytes:
         """An attribute, as an AttrValue."""
 
+    @needs("getters")
+    def get_attr(self, operation: str, name: str, kind: str) -> Attr:
+        """An attribute, through the binding's own getter and not by parsing an AttrValue.
+
+        `kind` is as in an OpDef, such as "int" or "list(shape)", and never a func. It picks the
+        getter; a binding with one getter for all kinds ignores it. The result has the kind of
+        what the getter gave, except that an empty list may have any.
+        """
+
     @needs("introspection")
     def dtype(self, output: str) -> str:
         """An output's element type."""
@@ -523,7 +553,7 @@ class Graph(Closeable, Protocol):
 
     @needs("c-api")
     def attr_value(self, operation: str, name: str) -> Attr:
-        """TF_OperationGetAttrString, TF_OperationGetAttrStringList or TF_OperationGetAttrShape."""
+        """The TF_OperationGetAttr function for the kind that the metadata gives."""
 
     @needs("c-api")
     def dims(self, output: str, rank: int) -> tuple[int, ...]:
@@ -567,12 +597,50 @@ class Session(Closeable, Protocol):
     def run_twice(self, fetches: Sequence[str], feeds: Mapping[str, Tensor]) -> None:
         """Put a run's arguments together once, run them twice, and take none of the results."""
 
+    @needs("run-options")
+    def run_with_options(
+        self,
+        options: bytes,
+        fetches: Sequence[str] = (),
+        feeds: Mapping[str, Tensor] | None = None,
+        targets: Sequence[str] = (),
+    ) -> list[Tensor]:
+        """As `run`, with a RunOptions, and asking for no metadata."""
+
+    @needs("run-options")
+    def run_metadata(
+        self, options: bytes, fetches: Sequence[str], feeds: Mapping[str, Tensor], times: int = 1
+    ) -> bytes:
+        """Put a run's arguments together once, with a RunOptions and a request for metadata.
+
+        Run them that many times, take none of the results, and return the last RunMetadata.
+        """
+
+    @needs("partial-runs")
+    def partial_run(
+        self, fetches: Sequence[str], feeds: Sequence[str] = (), targets: Sequence[str] = ()
+    ) -> PartialRun:
+        """Start a step, naming all that its parts will fetch, feed and run."""
+
     def devices(self) -> dict[str, str]:
         """Each device's type, by its full name."""
 
     @needs("c-api")
     def shut(self) -> None:
         """TF_CloseSession alone."""
+
+
+@needs("partial-runs")
+class PartialRun(Protocol):
+    """A step in progress. A case may leave it unfinished."""
+
+    def run(
+        self,
+        fetches: Sequence[str] = (),
+        feeds: Mapping[str, Tensor] | None = None,
+        targets: Sequence[str] = (),
+    ) -> list[Tensor]:
+        """As `session.run`, going on from what the earlier parts fed and computed."""
 
 
 @needs("functions")
@@ -602,6 +670,7 @@ KINDS: dict[str, type] = {
     "status": Status,
     "graph": Graph,
     "session": Session,
+    "partial_run": PartialRun,
     "function": Function,
 }
 # The two objects that are always there. Others take the next number, from 2 after each reset.

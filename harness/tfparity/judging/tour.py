@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -67,6 +68,28 @@ class _Objects:
         with tempfile.TemporaryDirectory() as empty, refusal(self.attempt, [f"binding.{verb}"]):
             getattr(self.binding, verb)(f"{empty}/nothing", *arguments)
 
+    def in_parts(self) -> Any:
+        return self.session.partial_run(["y:0"], ["x:0"])
+
+    def partitions(self) -> bool:
+        options = protos.RunOptions(output_partition_graphs=True).SerializeToString()
+        metadata = self.session.run_metadata(options, ["y:0"], {"x:0": self.tensor})
+        return bool(protos.RunMetadata.FromString(metadata).partition_graphs)
+
+    @cached_property
+    def model(self) -> Any:
+        x = protos.TensorInfo(name="x:0", dtype=1, tensor_shape={"dim": [{"size": -1}]})
+        node = protos.NodeDef(name="x", op="Placeholder", attr={"dtype": protos.AttrValue(type=1)})
+        meta_graph = protos.MetaGraphDef(
+            meta_info_def={"tags": ["serve"]},
+            graph_def={"node": [node], "versions": {"producer": 1000}},
+            signature_def={"same": protos.SignatureDef(inputs={"in": x}, outputs={"out": x})},
+        )
+        model = protos.SavedModel(saved_model_schema_version=1, meta_graphs=[meta_graph])
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "saved_model.pb").write_bytes(model.SerializeToString())
+            return self.binding.load_saved_model(folder, ["serve"], self.config)
+
     def timed(self) -> bool:
         program, _ = self.attempt.connection.record(self.binding.hold(ROW, 1).tensor)
         return bool(self.worker.time(program.requests, program.objects, 10) > 0)
@@ -116,6 +139,12 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "graph.session": (lambda p: p.session.number, _Number(3)),
     "session.run": (_Objects.negated, _NEGATED),
     "session.devices": (lambda p: p.session.devices().get(HOST), "CPU"),
+    "session.run_with_options": (
+        lambda p: p.session.run_with_options(b"", ["y:0"], {"x:0": p.tensor})[0].numpy(), _NEGATED),
+    "session.run_metadata": (_Objects.partitions, True),
+    "session.partial_run": (lambda p: p.in_parts().number, _Number(4)),
+    "partial_run.run": (
+        lambda p: p.in_parts().run(["y:0"], {"x:0": p.tensor})[0].numpy(), _NEGATED),
     "graph.operations": (lambda p: sorted(p.graph.operations()), ["x", "y"]),
     "graph.op_type": (lambda p: p.graph.op_type("y"), "Neg"),
     "graph.device": (lambda p: p.graph.device("y"), ""),
@@ -125,6 +154,7 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "graph.control_inputs": (lambda p: p.graph.control_inputs("y"), []),
     "graph.control_outputs": (lambda p: p.graph.control_outputs("x"), []),
     "graph.attr": (lambda p: protos.AttrValue.FromString(p.graph.attr("y", "T")).type, 1),
+    "graph.get_attr": (lambda p: p.graph.get_attr("y", "T", "type"), "float32"),
     "graph.dtype": (lambda p: p.graph.dtype("y:0"), "float32"),
     "graph.shape": (lambda p: p.graph.shape("x"), None),
     "graph.set_shape": (lambda p: p.graph.set_shape("x", (2, -1)) or p.graph.shape("x"), (2, -1)),
@@ -139,6 +169,12 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "binding.load_ops": (lambda p: p.load_nothing("load_ops"), None),
     "binding.load_saved_model": (
         lambda p: p.load_nothing("load_saved_model", ["serve"], p.config), None),
+    "binding.signature_outputs": (
+        lambda p: p.binding.signature_outputs(p.model, "same"), {"out": "x:0"}),
+    "binding.signatures": (
+        lambda p: p.binding.signatures(p.model)["same"]["inputs"],
+        {"in": {"name": "x:0", "dtype": "float32", "shape": (-1,)}}),
+    "binding.model_graph": (lambda p: p.binding.model_graph(p.model).number, _Number(3)),
     **{f"{n}.close": (lambda p, n=n: getattr(p, n).close(), None)
        for n in ("tensor", "context", "handle", "graph", "session", "function")},
     "worker.forget": (lambda p: p.worker.forget(p.tensor.number), None),
@@ -147,6 +183,7 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "worker.collect": (lambda p: p.worker.collect(), None),
     "worker.heap_in_use": (lambda p: p.worker.heap_in_use() != 0, True),
     "worker.repeat": (lambda p: Repeater(p.attempt, lambda: p.tensor.shape).answers(3), STEADY),
+    "worker.switch_thread": (lambda p: p.worker.switch_thread() or p.tensor.numpy(), _SAME),
     "binding.hold": (lambda p: p.binding.hold(ROW, 2).number, _Number(2)),
     "held.tensor": (lambda p: p.binding.hold(ROW, 2).tensor().shape, (6,)),
     "binding.read": (lambda p: p.binding.read(p.binding.tensor(ROW)), 3),

@@ -49,9 +49,11 @@ class Graph(GraphReader):
             step(description, *arguments)
         return ports.operation_name(api, api.TF_FinishOperation(description))
 
-    def call(self, op: str, /, *inputs: str | Sequence[str], **keywords: Any) -> dict[str, Any]:
+    def call(
+        self, op: str, /, *inputs: str | Sequence[str], name: str, device: str = "", **attrs: Any
+    ) -> dict[str, Any]:
         """As `add`, but gives the name as `operation`, beside its `outputs`."""
-        name = self.add(op, *inputs, **keywords)
+        name = self.add(op, *inputs, name=name, device=device, **attrs)
         return {"operation": name, "outputs": self.outputs(name)}
 
     def _set_attr(self, name: str, value: Any) -> tuple[Any, ...]:

@@ -17,7 +17,7 @@ def import_into(
     api: Api, graph: Pointer, graph_def: bytes, options: Pointer, has_mappings: bool
 ) -> Imported:
     """Uses the simplest of the three C functions that can return what the options ask for."""
-    source = graph, api.own(api.TF_NewBufferFromString(graph_def, len(graph_def))), options
+    source = graph, api.buffer(graph_def), options
     operation_count = api.TF_ImportGraphDefOptionsNumReturnOperations(options)
     if has_mappings or operation_count:
         imported = _read(api, api.own(api.TF_GraphImportGraphDefWithResults(*source), graph))

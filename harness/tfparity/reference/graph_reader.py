@@ -1,17 +1,13 @@
 """Reading a graph."""
 
-from ctypes import byref, c_char, c_int64, c_size_t, c_void_p
+from ctypes import byref, c_int64, c_size_t
 from typing import Any
 
-from . import dtypes, ports, signatures
+from . import attribute_getters, dtypes, ports, signatures
 from .errors import UsageError
-from .memory import bytes_at
 from .native import Pointer, Resource, agree, c_name, text
 from .shapes import UNKNOWN
 from .signatures import Port
-
-# TF_AttrType
-_ATTR_TYPES = ("string", "int", "float", "bool", "type", "shape", "tensor", "placeholder", "func")
 
 
 class GraphReader(Resource):
@@ -98,26 +94,18 @@ class GraphReader(Resource):
 
     def attr_metadata(self, operation: str, name: str) -> tuple[bool, int, str, int]:
         """TF_AttrMetadata: is_list, list_size, type and total_size."""
-        found = self.api.TF_OperationGetAttrMetadata(self._operation(operation), c_name(name))
-        return bool(found.is_list), found.list_size, _ATTR_TYPES[found.type], found.total_size
+        return attribute_getters.metadata(self.api, (self._operation(operation), c_name(name)))
 
     def attr_value(self, operation: str, name: str) -> Any:
-        """A string, a list of strings or a shape. `attr` reads every kind."""
-        api, place = self.api, (self._operation(operation), c_name(name))
-        is_list, count, kind, size = self.attr_metadata(operation, name)
-        if (kind, is_list) == ("shape", False):
-            dims = (c_int64 * max(size, 0))()
-            api.TF_OperationGetAttrShape(*place, dims, len(dims))
-            return None if size == UNKNOWN else tuple(dims)
-        if kind != "string":
-            raise UsageError(f"{name} is neither a string, a list of strings nor a shape")
-        storage = (c_char * size)()
-        if not is_list:
-            api.TF_OperationGetAttrString(*place, storage, size)
-            return storage.raw
-        starts, lengths = (c_void_p * count)(), (c_size_t * count)()
-        api.TF_OperationGetAttrStringList(*place, starts, lengths, count, storage, size)
-        return list(map(bytes_at, starts, lengths))
+        """An attribute of any kind but func, as `add` takes it."""
+        return attribute_getters.value(self.api, (self._operation(operation), c_name(name)))
+
+    def get_attr(self, operation: str, name: str, kind: str) -> Any:
+        """As `attr_value`, for an attribute that must have this kind, such as "list(int)"."""
+        is_list, _, element, _ = self.attr_metadata(operation, name)
+        if kind != (actual := f"list({element})" if is_list else element):
+            raise UsageError(f"the attribute {name} has the kind {actual}, not {kind}")
+        return self.attr_value(operation, name)
 
     def dtype(self, output: str) -> str:
         return dtypes.name_of(self.api.TF_OperationOutputType(self._output(output)))

@@ -70,6 +70,10 @@ class Library:
     ) -> Session:
         return load_saved_model(self.api, os.fspath(folder), tags, config)
 
+    def model_graph(self, session: Session) -> Graph:
+        """The graph that a session runs."""
+        return Graph(self.api, Session.pointer_of(session).graph)
+
     def status(self) -> Status:
         return Status(self.api, self.api.TF_NewStatus())
 

@@ -81,6 +81,10 @@ class Api:
             PARENTS[id(pointer)] = parent
         return pointer
 
+    def buffer(self, contents: bytes) -> Pointer:
+        """A TF_Buffer with a copy of `contents`."""
+        return self.own(self.TF_NewBufferFromString(contents, len(contents)))
+
     def read(self, buffer: Pointer) -> bytes:
         """The contents of a TF_Buffer."""
         contents = self.TF_GetBuffer(buffer)

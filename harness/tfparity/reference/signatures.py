@@ -30,6 +30,7 @@ ImportResults = opaque("TF_ImportGraphDefResults", "TF_DeleteImportGraphDefResul
 Op = opaque("TFE_Op", "TFE_DeleteOp")
 OpAttrs = opaque("TFE_OpAttrs")
 Operation = opaque("TF_Operation")
+PartialRun = opaque("TF_PRunHandle", "TF_DeletePRunHandle")  # in C, a string
 Plugin = opaque("TF_Library")
 Session = opaque("TF_Session", "TF_DeleteSession")
 SessionOptions = opaque("TF_SessionOptions", "TF_DeleteSessionOptions")
@@ -86,6 +87,16 @@ def _setters(prefix: str, target: Any, kind: str, *status: Any) -> dict[str, tup
     return {
         f"{prefix}{kind}": (*start, *arguments, *status),
         f"{prefix}{kind}List": (*start, *map(POINTER, arguments), c_int, *status),
+    }
+
+
+def _getters(kind: str) -> dict[str, tuple[Any, ...]]:
+    """For a kind whose value is one C value: the getter of one, and that of a list."""
+    [element] = ATTR_ARGUMENTS[kind]
+    start = None, Operation, c_char_p, POINTER(element)
+    return {
+        f"TF_OperationGetAttr{kind}": (*start, OutStatus),
+        f"TF_OperationGetAttr{kind}List": (*start, c_int, OutStatus),
     }
 
 
@@ -250,6 +261,14 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TF_OperationGetControlOutputs": (c_int, Operation, Operations, c_int),
     "TF_OperationGetAttrMetadata": (AttrMetadata, Operation, c_char_p, OutStatus),
     "TF_OperationGetAttrShape": (None, Operation, c_char_p, Dims, c_int, OutStatus),
+    "TF_OperationGetAttrShapeList": (
+        *(None, Operation, c_char_p, POINTER(Dims), Ints, c_int, Dims, c_int, OutStatus),
+    ),
+    **_getters("Bool"),
+    **_getters("Int"),
+    **_getters("Float"),
+    **_getters("Type"),
+    **_getters("Tensor"),
     "TF_OperationGetAttrString": (None, Operation, c_char_p, c_void_p, c_size_t, OutStatus),
     "TF_OperationGetAttrStringList": (
         *(
@@ -288,4 +307,13 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
         *(None, Session, Buffer, Ports, POINTER(Tensor), c_int, Ports, POINTER(Tensor), c_int),
         *(Operations, c_int, Buffer, OutStatus),
     ),
+    "TF_SessionPRunSetup": (
+        *(None, Session, Ports, c_int, Ports, c_int, Operations, c_int),
+        *(POINTER(PartialRun), OutStatus),
+    ),
+    "TF_SessionPRun": (
+        *(None, Session, PartialRun, Ports, POINTER(Tensor), c_int, Ports, POINTER(Tensor), c_int),
+        *(Operations, c_int, OutStatus),
+    ),
+    "TF_DeletePRunHandle": (None, PartialRun),
 }

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..contract.capabilities import CAPABILITIES
-from ..contract.values import Array, Refused, Release, Setup
-from ..reference import LoadError, StatusError, UsageError
+from ..contract.values import Array, Refused, Release, Setup, Signature
+from ..reference import LoadError, StatusError, UsageError, dtypes
 from ..reference.library import Library
 from ..reference.native import open_api
 from ..reference.session import Session
 from ..reference.tensor import Tensor, aligned_bytes
 from .adapter import Adapter
+from .meta_graphs import signatures_of
 
 
 class ReferenceAdapter(Library, Adapter):
@@ -33,13 +34,14 @@ class ReferenceAdapter(Library, Adapter):
             return Refused(error.message, error.code)
         return Refused(str(error)) if isinstance(error, UsageError) else None
 
-    def signature_outputs(self, session: Session, signature: str) -> dict[str, str]:
+    def signatures(self, session: Session) -> dict[str, Signature]:
         from ..contract import protos
 
-        outputs = (
-            protos.MetaGraphDef.FromString(session.meta_graph()).signature_def[signature].outputs
-        )
-        return {key: output.name for key, output in outputs.items()}
+        return signatures_of(protos.MetaGraphDef.FromString(session.meta_graph()), dtypes.name_of)
+
+    def signature_outputs(self, session: Session, signature: str) -> dict[str, str]:
+        outputs = self.signatures(session)[signature]["outputs"]
+        return {key: output["name"] for key, output in outputs.items()}
 
     def memory(self, array: Array, misalignment: int = 0) -> "Memory":
         return Memory(self, array, misalignment)

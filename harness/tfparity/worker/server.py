@@ -28,14 +28,25 @@ class Server:
         self._adapter_class = adapter_class
         self._dispatcher = Dispatcher([self], adapter_class)
         self._collector: threading.Thread | None = None
+        self._is_switching = False
         stray_errors.keep()
 
     def answer(self, request: Request) -> Reply:
+        if self._is_switching:
+            self._is_switching = False
+            return self._answer_on_new_thread(request)
         reply = self._dispatcher.answer(request)
         # The answer to a ping is not looked at.
         if request.verb != "worker.ping" and (errors := stray_errors.take()):
             return Reply(request.id, fault=f"a callback, finalizer or thread raised {errors[0]}")
         return reply
+
+    def _answer_on_new_thread(self, request: Request) -> Reply:
+        replies: list[Reply] = []
+        thread = threading.Thread(target=lambda: replies.append(self.answer(request)))
+        thread.start()
+        thread.join()
+        return replies[0]
 
     def hello(self, setup: Setup) -> Identity:
         adapter = self._adapter_class(setup)
@@ -107,6 +118,9 @@ class Server:
         for thread in others:
             thread.join()
         return list(distinct.values())
+
+    def switch_thread(self) -> None:
+        self._is_switching = True
 
     def time(self, script: list[Request], objects: int, rounds: int) -> float:
         return time_script(self._dispatcher.fork(objects), script, rounds)

@@ -13,10 +13,12 @@ import tensorflow as tf
 from google.protobuf.message import DecodeError
 
 from ...contract.capabilities import CAPABILITIES
-from ...contract.values import Refused, Setup, Unsupported
+from ...contract.values import Refused, Setup, Signature, Unsupported
 from ..adapter import Adapter
+from ..meta_graphs import signatures_of
 from .eager import Context, Tensor, constant
-from .graph import Graph, Session
+from .graph import Graph
+from .session import Session
 
 # How the package says no before the library is asked.
 _PYTHON_ERRORS = (TypeError, ValueError, KeyError, IndexError, OSError, RuntimeError, DecodeError)
@@ -72,6 +74,12 @@ class TensorFlowAdapter(Adapter):
         with session.wrapped.graph.as_default():
             session.loaded = tf.compat.v1.saved_model.load(session.wrapped, tags, folder)
         return session
+
+    def model_graph(self, session: Session) -> Graph:
+        return Graph(session.wrapped.graph)
+
+    def signatures(self, session: Session) -> dict[str, Signature]:
+        return signatures_of(session.loaded, lambda number: tf.DType(number).name)
 
     def signature_outputs(self, session: Session, signature: str) -> dict[str, str]:
         outputs = session.loaded.signature_def[signature].outputs

@@ -1,40 +1,14 @@
-"""Graphs and sessions of TensorFlow's Python package."""
+"""Graphs of TensorFlow's Python package."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from ...contract.values import Called, Imported, Unsupported
-from .eager import Closeable, Tensor
+from .eager import Closeable
 from .ops import Function, Ops, dense
-
-
-class Session:
-    def __init__(self, graph: Any, config: bytes) -> None:
-        self.wrapped = tf.compat.v1.Session(
-            graph=graph, config=tf.compat.v1.ConfigProto.FromString(config)
-        )
-        self.close: Callable[[], None] = self.wrapped.close
-        self.loaded: Any = None
-
-    def run(
-        self, fetches: Sequence[str], feeds: Mapping[str, Tensor] | None, targets: Sequence[str]
-    ) -> list[Tensor]:
-        fed = {_indexed(name): tensor.numpy() for name, tensor in (feeds or {}).items()}
-        arrays, _ = self.wrapped.run([list(map(_indexed, fetches)), targets], fed)
-        return [Tensor(tf.constant(array)) for array in arrays]
-
-    def run_twice(self, fetches: Sequence[str], feeds: Mapping[str, Tensor]) -> None:
-        for _ in range(2):
-            self.run(fetches, feeds, ())
-
-    def devices(self) -> dict[str, str]:
-        return {device.name: device.device_type for device in self.wrapped.list_devices()}
-
-
-def _indexed(output: str) -> str:
-    return output if ":" in output else f"{output}:0"
+from .session import Session, indexed
 
 
 class Graph(Closeable, Ops):
@@ -47,7 +21,7 @@ class Graph(Closeable, Ops):
 
     def _output(self, name: str | Sequence[Any]) -> Any:
         if isinstance(name, str):
-            return self.wrapped.get_tensor_by_name(_indexed(name))
+            return self.wrapped.get_tensor_by_name(indexed(name))
         return list(map(self._output, name))
 
     def add(
@@ -101,12 +75,14 @@ class Graph(Closeable, Ops):
     def attr(self, operation: str, name: str) -> bytes:
         return bytes(self._operation(operation).node_def.attr[name].SerializeToString())
 
+    def get_attr(self, operation: str, name: str, kind: str) -> Any:
+        return _plain(self._operation(operation).get_attr(name))
+
     def dtype(self, output: str) -> str:
         return str(self._output(output).dtype.name)
 
     def shape(self, output: str) -> tuple[int, ...] | None:
-        shape = self._output(output).shape
-        return None if shape.rank is None else tuple(-1 if n is None else n for n in shape)
+        return _dims(self._output(output).shape)
 
     def set_shape(self, output: str, shape: tuple[int, ...] | None) -> None:
         self._output(output).set_shape(shape and [None if size < 0 else size for size in shape])
@@ -164,3 +140,18 @@ class Graph(Closeable, Ops):
 
 def _names(items: Any) -> list[str]:
     return [item.name for item in items]
+
+
+def _dims(shape: Any) -> tuple[int, ...] | None:
+    return None if shape.rank is None else tuple(-1 if n is None else n for n in shape)
+
+
+def _plain(value: Any) -> Any:
+    """`get_attr` gives shapes and tensors as protos."""
+    if isinstance(value, list):
+        return list(map(_plain, value))
+    if isinstance(value, tf.DType):
+        return value.name
+    if hasattr(value, "unknown_rank"):
+        return _dims(tf.TensorShape(value))
+    return tf.make_ndarray(value) if hasattr(value, "tensor_content") else value
