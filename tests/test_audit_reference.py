@@ -26,9 +26,17 @@ def translate(ctype):
     if issubclass(ctype, ctypes._CFuncPtr):
         return d.Pointer(signature(ctype._restype_, *ctype._argtypes_))
     if issubclass(ctype, ctypes.Structure):
-        fields = ((getattr(ctype, name).offset, translate(t)) for name, t in ctype._fields_)
-        return d.Struct(ctypes.sizeof(ctype), tuple(fields))
+        return d.Struct(ctypes.sizeof(ctype), tuple(flat_fields(ctype)))
     return (d.Float if ctype._type_ in "fd" else d.Integer)(ctypes.sizeof(ctype) * 8)
+
+
+def flat_fields(struct, start=0):
+    for name, ctype in struct._fields_:
+        offset = start + getattr(struct, name).offset
+        if issubclass(ctype, ctypes.Structure):
+            yield from flat_fields(ctype, offset)
+        else:
+            yield offset, translate(ctype)
 
 
 def signature(result, *arguments):

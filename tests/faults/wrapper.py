@@ -58,6 +58,7 @@ _PRELUDE = """
 typedef struct { void *operation; int index; } Port;
 typedef struct { void *data; size_t length; void *deallocator; } BufferContents;
 typedef struct { char is_list; int64_t list_size; int type; int64_t total_size; } AttrMetadata;
+typedef struct { int ninputs; void *rest[8]; } WhileParams;
 
 static void (*deallocator)(void *, size_t, void *);
 static void without_length(void *data, size_t length, void *arg) { deallocator(data, 0, arg); }
@@ -80,7 +81,12 @@ _SCALARS = {
     ctypes.c_ubyte: "unsigned char",
     ctypes.c_float: "float",
 }
-_SPOILT_FIELD = {"Port": "index++", "BufferContents": "length /= 2", "AttrMetadata": "total_size++"}
+_SPOILT_FIELD = {
+    "Port": "index++",
+    "BufferContents": "length /= 2",
+    "AttrMetadata": "total_size++",
+    "WhileParams": "ninputs--",
+}
 
 
 def _c_type(ctype):

@@ -14,6 +14,7 @@ CAPABILITIES = {
     "introspection": "reading a graph's operations, edges and attributes",
     "getters": "reading an operation's attributes as the language's own values",
     "import": "exporting and importing GraphDefs",
+    "control-flow": "the binding's own builders of loops and branches in a graph",
     "gradients": "symbolic gradients",
     "tape": "gradients of eager ops",
     "saved-model": "loading a SavedModel",

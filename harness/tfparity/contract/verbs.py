@@ -155,7 +155,8 @@ class Binding(Protocol):
         """Every signature of a loaded model, by its key, as the binding's own types show it.
 
         Each is {inputs, outputs, method}. Inputs and outputs are {name, dtype, shape}, by their
-        keys. Parse the MetaGraphDef only if that is all that the binding gives its users.
+        keys. Leave out a signature whose key starts with `__`: it names an operation, and has no
+        dtype. Parse the MetaGraphDef only if that is all that the binding gives its users.
         """
 
     @needs("model-contents")
@@ -521,6 +522,21 @@ class Graph(Closeable, Protocol):
         return_operations: Sequence[str] = (),
     ) -> Imported:
         """Add a GraphDef's operations. The maps go from its names to this graph's."""
+
+    @needs("control-flow")
+    def while_loop(self, test: str, step: str, x: str, limit: str, by: str, name: str) -> list[str]:
+        """Add `while test(x, limit): x = step(x, by)`, with the binding's own loop builder.
+
+        `test` and `step` are ops of two inputs, such as Less and AddV2. All three outputs are
+        variables of the loop. Returns what the loop leaves of each, in that order.
+        """
+
+    @needs("control-flow")
+    def cond(self, predicate: str, then: str, otherwise: str, x: str, name: str) -> str:
+        """Add `then(x) if predicate else otherwise(x)`, with the binding's own builder.
+
+        `then` and `otherwise` are ops of one input, such as Neg. Returns the result's output.
+        """
 
     @needs("gradients")
     def gradients(

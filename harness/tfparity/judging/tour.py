@@ -68,6 +68,11 @@ class _Objects:
         with tempfile.TemporaryDirectory() as empty, refusal(self.attempt, [f"binding.{verb}"]):
             getattr(self.binding, verb)(f"{empty}/nothing", *arguments)
 
+    def branched(self) -> Any:
+        yes = self.graph.add("Const", name="yes", value=np.array(True), dtype="bool")
+        chosen = self.graph.cond(yes, "Neg", "Square", "x", "chosen")
+        return self.session.run([chosen], {"x:0": self.tensor})[0].numpy()
+
     def in_parts(self) -> Any:
         return self.session.partial_run(["y:0"], ["x:0"])
 
@@ -161,6 +166,8 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
     "graph.graph_def": (lambda p: len(protos.GraphDef.FromString(p.graph.graph_def()).node), 2),
     "graph.import_graph_def": (
         lambda p: p.graph.import_graph_def(p.graph.graph_def(), "copy")["outputs"], []),
+    "graph.while_loop": (lambda p: len(p.graph.while_loop("Less", "Mul", *"xxx", "loop")), 3),
+    "graph.cond": (_Objects.branched, _NEGATED),
     "graph.gradients": (lambda p: len(p.graph.gradients(["y"], ["x"])), 1),
     "graph.to_function": (lambda p: p.function.number, _Number(3)),
     "function.name": (lambda p: "Negate" in p.function.name, True),

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from ctypes import c_char_p
 from typing import Any
 
-from . import attributes, ports
+from . import attributes, loops, ports
 from .errors import UsageError
 from .function import Function
 from .graph_import import Imported, import_into
@@ -100,6 +100,22 @@ class Graph(GraphReader):
         for name in return_operations:
             api.TF_ImportGraphDefOptionsAddReturnOperation(options, c_name(name))
         return import_into(api, self.pointer, graph_def, options, has_mappings=bool(input_map))
+
+    def while_loop(self, test: str, step: str, x: str, limit: str, by: str, name: str) -> list[str]:
+        """Add `while test(x, limit): x = step(x, by)`. Gives the last x, limit and by."""
+        api, graph = self.api, self.pointer
+        variables, _ = ports.outputs(api, graph, [x, limit, by])
+        results = loops.add_while(api, graph, test, step, variables, name)
+        return [ports.port_name(api, result) for result in results]
+
+    def cond(self, predicate: str, then: str, otherwise: str, x: str, name: str) -> str:
+        """Add `then(x) if predicate else otherwise(x)`."""
+        switch = self.add("Switch", x, predicate, name=f"{name}/switch")
+        branches = [
+            self.add(op, f"{switch}:{index}", name=f"{name}/branch{index}")
+            for index, op in enumerate([otherwise, then])
+        ]
+        return f"{self.add('Merge', branches, name=name)}:0"
 
     def gradients(
         self, ys: Sequence[str], xs: Sequence[str], seeds: Sequence[str] | None = None

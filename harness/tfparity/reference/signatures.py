@@ -61,6 +61,19 @@ class AttrMetadata(Structure):
     ]
 
 
+class WhileParams(Structure):
+    _fields_ = [
+        ("ninputs", c_int),
+        ("cond_graph", Graph),
+        ("cond_inputs", POINTER(Port)),
+        ("cond_output", Port),
+        ("body_graph", Graph),
+        ("body_inputs", POINTER(Port)),
+        ("body_outputs", POINTER(Port)),
+        ("name", c_char_p),
+    ]
+
+
 Dims = POINTER(c_int64)
 Ints = POINTER(c_int)
 Operations = POINTER(Operation)
@@ -212,6 +225,9 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
     "TF_AddGradientsWithPrefix": (
         *(None, Graph, c_char_p, Ports, c_int, Ports, c_int, Ports, OutStatus, Ports),
     ),
+    "TF_NewWhile": (WhileParams, Graph, Ports, c_int, OutStatus),
+    "TF_FinishWhile": (None, POINTER(WhileParams), OutStatus, Ports),
+    "TF_AbortWhile": (None, POINTER(WhileParams)),
     # Importing graphs
     "TF_NewImportGraphDefOptions": (ImportOptions,),
     "TF_DeleteImportGraphDefOptions": (None, ImportOptions),

@@ -20,6 +20,7 @@ def signatures_of(meta_graph: Any, dtype_name: Callable[[int], str]) -> dict[str
             inputs=described(one.inputs), outputs=described(one.outputs), method=one.method_name
         )
         for key, one in meta_graph.signature_def.items()
+        if not key.startswith("__")
     }
 
 

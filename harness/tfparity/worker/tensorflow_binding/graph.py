@@ -1,6 +1,6 @@
 """Graphs of TensorFlow's Python package."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
@@ -111,6 +111,24 @@ class Graph(Closeable, Ops):
             names = _names(tf.import_graph_def(parsed, mapped, wanted, prefix))
         count = len(return_outputs)
         return Imported(outputs=names[:count], operations=names[count:], unused_mappings=[])
+
+    def while_loop(self, test: str, step: str, x: str, limit: str, by: str, name: str) -> list[str]:
+        with self.wrapped.as_default():
+            results = tf.while_loop(
+                lambda x, limit, by: self.apply(test, [x, limit], {})[0],
+                lambda x, limit, by: [*self.apply(step, [x, by], {}), limit, by],
+                self._output([x, limit, by]),
+                name=name,
+            )
+        return _names(results)
+
+    def cond(self, predicate: str, then: str, otherwise: str, x: str, name: str) -> str:
+        def branch(op: str) -> Callable[[], Any]:
+            return lambda: self.apply(op, [self._output(x)], {})[0]
+
+        with self.wrapped.as_default():
+            result = tf.cond(self._output(predicate), branch(then), branch(otherwise), name)
+        return str(result.name)
 
     def gradients(
         self, ys: Sequence[str], xs: Sequence[str], seeds: Sequence[str] | None
