@@ -11,7 +11,7 @@ from tfparity.cases import Refused, Variant, capability, each, protos
 
 from . import wrapper_arrivals as arrivals
 from .helpers import unary_function
-from .wrapper_calls import Func, calls_of, public_ops, why_not_swept
+from .wrapper_calls import NUMBERS, Func, calls_of, public_ops, why_not_swept
 
 pytestmark = capability("wrappers")
 
@@ -36,21 +36,54 @@ def test_graph(binding, variant):
     for call in calls_of(*variant):
         graph = binding.graph()
         inputs = add_inputs(graph, call)
-        attrs, functions = with_functions(binding, graph, call.given)
+        functions = Functions(binding, graph)
+        attrs = functions.put_in(call.given)
         try:
             called = graph.call(call.op.name, *call.arguments(inputs), name="swept", **attrs)
         except Refused:
             skip_if_the_library_refuses(binding, graph, call, inputs)
             raise
         arrived = arrivals.in_graph(call, called, graph.graph_def())
-        compare(arrived, arrivals.expected(call, inputs, functions))
+        compare(arrived, arrivals.expected(call, inputs, functions.names))
 
 
-def compare(arrived, expected):
+@capability("eager")
+@each(swept_in("eager"))
+def test_eager(interceptor, context, binding, variant, library_fault):
+    """The wrapper executes its op as it was called, and returns its results."""
+    functions = Functions(binding, context)
+    for call in calls_of(*variant):
+        handles, numbers = stand_ins(interceptor, context, call)
+        attrs = functions.put_in(call.given)
+        expected = arrivals.expected(call, numbers, functions.names)
+        excused = arrivals.misinferred(call) if library_fault else {}
+        interceptor.await_op(call.op.name, [NUMBERS[dtype] for dtype in call.outputs])
+        try:
+            results = context.call(
+                call.op.name, *call.arguments(handles), outputs=len(call.outputs), **attrs
+            )
+        except Refused:
+            if executions := interceptor.executions():  # what they show says more than the error
+                compare(arrivals.executed(call, executions, None), expected, excused)
+            raise
+        shapes = [result.shape for result in results]
+        compare(arrivals.executed(call, interceptor.executions(), shapes), expected, excused)
+
+
+def stand_ins(interceptor, context, call):
+    """A handle for each input, and its number. No array could give a resource or a variant."""
+    if not (dtypes := [dtype for _, dtypes in call.inputs for dtype in dtypes]):
+        return [], []
+    interceptor.await_op(SOURCE, [NUMBERS[dtype] for dtype in dtypes])
+    handles = context.execute(SOURCE, outputs=len(dtypes), dtypes=dtypes)
+    return handles, [*interceptor.executions()[0].results]
+
+
+def compare(arrived, *allowed):
     """One short check, which shows the op and whatever differs."""
-    differing = [aspect for aspect in expected if arrived[aspect] != expected[aspect]]
+    differing = [a for a, seen in arrived.items() if all(seen != one.get(a) for one in allowed)]
     aspects = ["op"] if "op" in differing or not differing else differing
-    assert arrivals.Summary(arrived, aspects) == arrivals.Summary(expected, aspects)
+    assert arrivals.Summary(arrived, aspects) == arrivals.Summary(allowed[0], aspects)
 
 
 def add_inputs(graph, call):
@@ -78,21 +111,26 @@ def add_special(graph, name, arg, dtype, hints):
     return graph.add("DenseToCSRSparseMatrix", dense, indices, name=name)
 
 
-def with_functions(binding, owner, attrs):
-    """The attributes with a real function for each Func, and the names that those got."""
-    names = {}
+class Functions:
+    """Makes a real function for each Func, and adds it to a graph or a context."""
 
-    def real(value):
+    def __init__(self, binding, owner):
+        self._binding, self._owner, self._made = binding, owner, {}
+        self.names = {}  # those that the binding gave them
+
+    def put_in(self, attrs):
+        return {name: self._real(value) for name, value in attrs.items()}
+
+    def _real(self, value):
         if isinstance(value, list) and value:
-            return [real(item) for item in value]
+            return [self._real(item) for item in value]
         if not isinstance(value, Func):
             return value
-        function = unary_function(binding, "Neg", value.name)
-        owner.add_function(function)
-        names[value.name] = function.name
-        return function
-
-    return {name: real(value) for name, value in attrs.items()}, names
+        if value not in self._made:
+            function = self._made[value] = unary_function(self._binding, "Neg", value.name)
+            self._owner.add_function(function)
+            self.names[value.name] = function.name
+        return self._made[value]
 
 
 def skip_if_the_library_refuses(binding, graph, call, inputs):

@@ -23,6 +23,17 @@ def expected(call, inputs, functions):
     return aspects | {f"attr {n}": _text(value, functions) for n, value in call.values.items()}
 
 
+def misinferred(call):
+    """What TFE_OpAddInputList infers: it takes a list's place among the arguments for its start."""
+    flat, aspects = [dtype for _, dtypes in call.inputs for dtype in dtypes], {}
+    for start, (arg, dtypes) in enumerate(call.inputs):
+        if arg.type_list_attr:
+            aspects[f"attr {arg.type_list_attr}"] = _text(flat[start : start + len(dtypes)], {})
+        elif arg.number_attr and arg.type_attr and start < len(flat):
+            aspects[f"attr {arg.type_attr}"] = flat[start]
+    return aspects
+
+
 def arrived(call, op, inputs, attrs, outputs):
     """An attribute that is absent has its default, and one that the op lacks does no harm."""
     aspects = {"op": op, "inputs": inputs, "outputs": outputs}
@@ -68,6 +79,33 @@ def in_graph(call, called, graph_def):
     ports = [source(output, name) for output in called["outputs"]]
     outputs = [index if of == name else f"{of}:{index}" for of, index in ports]
     return arrived(call, node.op, inputs, node.attr, outputs)
+
+
+def executed(call, executions, shapes):
+    """`shapes` are those of the wrapper's results, or None if it gave an error."""
+    own = [each for each in executions if each.op == call.op.name]
+    if len(own) != 1 and not (own and call.op.name == "Identity"):
+        return {"op": ", ".join(each.op for each in executions) or "none"}
+    copies = {
+        result: each.inputs[0]
+        for each in executions
+        if each.op == "Identity" and each is not own[0] and each.inputs
+        for result in each.results
+    }
+
+    def source(number):
+        return source(copies[number]) if number in copies else number
+
+    op, inputs, attrs, room, results = own[0]
+    numbers = [source(shape[0]) if shape[1:] == (0,) else 0 for shape in shapes or ()]
+    outputs = [results.index(number) if number in results else "another" for number in numbers]
+    attrs = protos.NameAttrList.FromString(attrs).attr
+    aspects = arrived(call, op, [*map(source, inputs)], attrs, outputs)
+    if room < len(call.outputs):
+        aspects["outputs"] = f"room for {room}"
+    elif shapes is None:
+        del aspects["outputs"]
+    return aspects
 
 
 def attr_value(value, kind):

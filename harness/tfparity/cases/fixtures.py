@@ -19,6 +19,7 @@ from ..judging.attempt import CURRENT, Attempt
 from ..judging.refusals import Measured, refusal
 from ..machine.profiles import HOST, Profile
 from ..testbed.instruments import HEAP_POISONING, MONITOR
+from .intercepting import interceptor  # noqa: F401  (a fixture)
 from .marks import capability
 from .modes import EagerMode, GraphMode, Mode
 

@@ -11,6 +11,7 @@
 The C (fixtures/monitor) and `generate` make the library from `table`. Each process that calls the
 C API writes a record, laid out as `layout` says. `process` reads one, `judge` and `leaks` say what
 is wrong in it, and `recording` does so for them all. `watching` runs a command from start to end.
+`interception` has eager ops written down instead of run.
 """
 
 from .build import build_monitor

@@ -18,6 +18,7 @@ _BEFORE = {
     "fails": "use(&call, {1}, {2});",
     "sets": "use(&call, {1}, {2});",
     "reads": "use(&call, {1}, {2}); read_status({0});",
+    "runs": "use(&call, {1}, {2});",
     "feeds": "use(&call, {1}, {2}); find_strings({0});",
     "ends": "end(&call, {1}, {2});",
     "drops": "drop({1});",
@@ -78,18 +79,19 @@ def _member(name: str, type_: Any) -> str:
 def _wrapper(function: Function) -> Iterator[str]:
     name, arguments = function.name, ", ".join(function.parameters)
     returns = function.result != "void"
+    real = "execute" if any(c.verb == "runs" for c in function.clauses) else f"REAL({name})"
     yield f"NOINLINE static {function.prototype(f'watch_{name}')} {{"
     yield f"  Call call; enter(&call, CALL_{name});"
     yield from _statements(function, _BEFORE)
     yield "  hand_over(&call);"
-    yield f"  {f'{function.result} returned = ' * returns}REAL({name})({arguments});"
+    yield f"  {f'{function.result} returned = ' * returns}{real}({arguments});"
     yield "  take_back(&call);"
     yield from _statements(function, _AFTER)
     yield f"  leave(&call);{' return returned;' * returns}\n}}"
     # Both are tail calls, so that a library which wraps the real one sees who called it.
     yield f"{function.prototype()} {{"
     yield f"  if (is_watched(CALL_{name}, CALLER)) return watch_{name}({arguments});"
-    yield f"  return REAL({name})({arguments});\n}}"
+    yield f"  return {real}({arguments});\n}}"
 
 
 def _statements(function: Function, forms: dict[str, str]) -> Iterator[str]:

@@ -11,6 +11,33 @@ TRACE = 2**20
 MODULE_SHIFT = 48  # a frame is its module's row, shifted by this, plus the offset in the module
 
 
+class Execution(Structure):
+    """An eager op that was written down instead of run."""
+
+    _fields_ = (
+        ("op", c_char * 128),
+        ("room", c_int32),  # for results
+        ("first_result", c_uint32),  # the number of that stand-in
+        ("result_count", c_uint32),
+        ("input_count", c_uint32),
+        ("inputs", c_uint32 * 256),  # their numbers
+        ("attrs_size", c_uint32),
+        ("attrs", c_uint8 * 8192),
+    )
+
+
+class Interception(Structure):
+    _fields_ = (
+        ("is_on", c_uint32),
+        ("awaited", c_char * 128),  # the op whose results have `dtypes`
+        ("dtype_count", c_uint32),
+        ("dtypes", c_int32 * 256),
+        ("stand_ins", c_uint32),  # how many have been made
+        ("execution_count", c_uint32),
+        ("executions", Execution * 64),
+    )
+
+
 class Control(Structure):
     """One for a recording: what Python tells all its processes."""
 
@@ -22,6 +49,7 @@ class Control(Structure):
         ("closed", c_uint32),
         ("processes", c_uint32),  # each takes a number, and names its record so
         ("unrecorded", c_uint32),  # how many of them could not make one
+        ("interception", Interception),
     )
 
 
@@ -147,4 +175,4 @@ class Record(Structure):
     )
 
 
-STRUCTS = (Control, Module, Stack, Sighting, Sizing, Name, Object, Record)
+STRUCTS = (Execution, Interception, Control, Module, Stack, Sighting, Sizing, Name, Object, Record)

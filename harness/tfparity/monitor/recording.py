@@ -18,6 +18,7 @@ from ..results.watch import CallFinding, Event, Left, Watched
 from ..system import is_running
 from . import leaks
 from .build import PREFIX, build_monitor
+from .interception import Interceptor
 from .judge import Judge
 from .layout import Control, Record
 from .process import Process, text
@@ -66,6 +67,7 @@ class Recording:
         except OSError as error:
             cause = f"The monitor's record cannot be written: {error.strerror}."
             raise CannotRun(cause, "Point TMPDIR at a folder that can.") from None
+        self.interceptor = Interceptor(self._control.interception)
         self._symbols = Symbols()
         self._announced = 0
         self._awaited: list[int] = []  # processes that are still setting their records up

@@ -17,6 +17,7 @@ target is a parameter or `returned`, and the count, in C, makes it an array.
     names    it is the name of an op
     sizes    it is the length of a buffer for `dtype` and `dims`
     lends    `deallocator` will be called for it
+    runs     the call runs it, unless the monitor has been asked to intercept ops
 """
 
 import csv
