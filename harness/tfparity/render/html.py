@@ -1,13 +1,17 @@
 """The report as one self-contained page."""
 
 import functools
+import re
 
 import jinja2
 from markupsafe import Markup
 
+from ..results import wrappers
 from ..results.case import OUTCOMES, Case, tally
 from ..results.report import Report
 from . import text
+
+_DTYPE = re.compile(r"(q?u?int|b?float|complex)\d\w*|bool|string|others")
 
 
 @functools.cache
@@ -43,14 +47,24 @@ class _Grid:
         }
 
 
-def _by_name_and_width(dtype: str) -> tuple[bool, str, int, str]:
-    return dtype == "others", dtype.rstrip("0123456789"), len(dtype), dtype
+def _by_name_and_width(column: str) -> tuple[bool, bool, str, int, str]:
+    """Dtypes, then "others", and then edges such as "empty"."""
+    is_edge = not _DTYPE.fullmatch(column)
+    return is_edge, column == "others", column.rstrip("0123456789"), len(column), column
+
+
+def _is_folded(case: Case) -> bool:
+    """The sweep has thousands of results, of which only failures need a row each."""
+    return case.suite == wrappers.SUITE and not case.is_failure
 
 
 def render(report: Report) -> str:
-    listed = [case for case in report.cases if not case.cell]
+    listed = [case for case in report.cases if not (case.cell or _is_folded(case))]
     gridded = text.grouped((case for case in report.cases if case.cell), lambda case: case.device)
     suites = text.grouped(listed, lambda case: case.suite)
+    folded = text.grouped(
+        filter(_is_folded, report.cases), lambda case: (case.name.partition("[")[0], case.outcome)
+    )
     return (
         templates()
         .get_template("report.html")
@@ -58,6 +72,8 @@ def render(report: Report) -> str:
             report=report,
             by_device=text.grouped(report.cases, lambda case: case.device),
             suites={suite: _rows(cases) for suite, cases in suites.items()},
+            devices_of={suite: {c.device for c in cases} for suite, cases in suites.items()},
+            folded=folded,
             grids={device: _Grid(cases) for device, cases in gridded.items()},
         )
     )

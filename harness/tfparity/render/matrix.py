@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from typing import Any
 
+from ..results import wrappers
 from ..results.case import OUTCOMES
 from ..results.matrix import UNSCORED, Column
 from .html import templates
@@ -32,6 +33,7 @@ def site(columns: list[Column]) -> dict[str, bytes]:
             capabilities=sorted(capabilities, key=lambda name: name == UNSCORED),
             unscored=UNSCORED,
             percent=percent,
+            shares=[wrappers.shares(column.report.cases) for column in columns],
             data=_data(columns),
         )
     )
@@ -59,8 +61,9 @@ def _data(columns: list[Column]) -> dict[str, Any]:
                 said[rows[case.id]] = notes.setdefault(note + known, len(notes))
         outcomes.append("".join(letters))
         details.append(said)
+    promises = [notes.setdefault(cases[case].promise, len(notes)) for case in rows]
     return {
-        "cases": [[case, cases[case].capability, cases[case].promise] for case in rows],
+        "cases": [[id_, cases[id_].capability, promises[row]] for id_, row in rows.items()],
         "outcomes": outcomes,
         "details": details,
         "notes": list(notes),

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
+from ..results import wrappers
 from ..results.case import Case, tally
 from ..results.report import Ledger, Report
 
@@ -91,6 +92,8 @@ def about(report: Report) -> list[tuple[str, str]]:
     lines += [("Left out", f"{what}: {why}") for what, why in report.left_out.items()]
     if report.ledger and report.cases:
         lines.append(("Upstream", _coverage(report.ledger, report.cases)))
+    if shares := wrappers.shares(report.cases):
+        lines.append(("Wrappers", "; ".join(f"{mode}: {share}" for mode, share in shares.items())))
     reasons = Counter(case.observed for case in report.cases if case.outcome == "unsupported")
     if reasons:
         commonest = [f"{why} ({count})" for why, count in reasons.most_common(_REASONS_SHOWN)]

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from .. import user_files
 from ..errors import CannotRun
 from ..patterns import matching, patterns_around
+from . import wrappers
 from .case import FAILURES, Case
 from .known_failures import MAX_BYTES, Entry, Names, read_lines
 from .report import Report
@@ -114,6 +115,10 @@ class _Writer:
                 left[case.key] = case
         for entry in sorted(lacking, key=str):
             yield replace(entry, reason=_reason(lacking[entry]))
+        for pattern in wrappers.lacking(self._report.cases, {*left}):
+            for case in self._matching(pattern):
+                left.pop(case.key, None)
+            yield Entry(pattern, (), "", "there is no wrapper", ("unsupported",))
         while left:
             options = self._options(next(iter(left.values())))
             entry, covered = max(options, key=lambda option: sum(c.key in left for c in option[1]))

@@ -10,7 +10,7 @@ from typing import Literal, Self
 from msgspec import UNSET, Struct, UnsetType
 
 from .. import __version__, system
-from ..patterns import matching
+from ..patterns import matcher
 from .case import Case, tally
 from .known_failures import Entry
 
@@ -154,13 +154,14 @@ class Report(Struct, kw_only=True):
         by_id, version = defaultdict(list), self.library_version
         for case in self.cases:
             by_id[case.id].append(case)
+        matching = matcher(tuple(by_id))
         for listed in known.entries if self.complete else ():
             entry = listed.entry
             if entry.is_lack:
                 if entry.applies_to("", version) and not self.lacks(entry):
                     yield Stale(listed, "is no longer lacking")
                 continue
-            matched = (case for id_ in matching(entry.pattern, by_id) for case in by_id[id_])
+            matched = (case for id_ in matching(entry.pattern) for case in by_id[id_])
             covered = [case for case in matched if entry.applies_to(case.device, version)]
             seen = tally(covered)
             all_tried = sum(seen.values()) == listed.covered and "skipped" not in seen

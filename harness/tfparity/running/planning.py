@@ -11,7 +11,7 @@ from ..errors import CannotRun
 from ..judging.definition import Definition
 from ..judging.expectations import is_generated, library_fault
 from ..judging.tables import table, upstream_tests
-from ..patterns import matching
+from ..patterns import is_plain, matching
 from ..results.known_failures import Entry
 from ..results.report import Binding, Device, KnownFailures, Ledger, LibraryFile, Listed, Report
 from ..settings import PROFILE_NAMES, Settings
@@ -102,7 +102,7 @@ class _Suite:
         is_by_device = any(case.uses_device for case in cases) and not entry.is_lack
         untried = [name for name in meant if name not in testbed.targets and is_by_device]
         is_whole = not settings.narrowing
-        is_certain = is_whole or "*" not in entry.pattern
+        is_certain = is_whole or is_plain(entry.pattern)
         return Listed(entry, bool(cases) or not is_whole, covered if is_certain else None, untried)
 
 

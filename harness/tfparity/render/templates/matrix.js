@@ -27,14 +27,14 @@ function showDetails(row, column) {
   const [id, , promise] = cases[row];
   const note = notes[details[column][row]] ?? "";
   const popover = document.getElementById("cell");
-  popover.textContent = `${id}: ${names[outcomes[column][row]]}\n${promise}\n${note}`.trim();
+  popover.textContent = `${id}: ${names[outcomes[column][row]]}\n${notes[promise]}\n${note}`.trim();
   popover.showPopover();
 }
 
 function addRows(group, rows) {
   for (const row of rows.slice(0, PAGE_ROWS)) {
     const line = add(group, "tr", { className: "case" });
-    add(line, "th", { textContent: cases[row][0], title: cases[row][2] });
+    add(line, "th", { textContent: cases[row][0], title: notes[cases[row][2]] });
     outcomes.forEach((letters, column) => {
       const [cell, outcome] = [add(line, "td"), names[letters[row]]];
       if (!outcome) return;
