@@ -41,6 +41,7 @@ def test_graph(binding, variant):
         try:
             called = graph.call(call.op.name, *call.arguments(inputs), name="swept", **attrs)
         except Refused:
+            skip_without_a_setter(call, "list(func)")
             skip_if_the_library_refuses(binding, graph, call, inputs)
             raise
         arrived = arrivals.in_graph(call, called, graph.graph_def())
@@ -63,6 +64,7 @@ def test_eager(interceptor, context, binding, variant, library_fault):
                 call.op.name, *call.arguments(handles), outputs=len(call.outputs), **attrs
             )
         except Refused:
+            skip_without_a_setter(call, "list(tensor)")
             if executions := interceptor.executions():  # what they show says more than the error
                 compare(arrivals.executed(call, executions, None), expected, excused)
             raise
@@ -131,6 +133,11 @@ class Functions:
             self._owner.add_function(function)
             self.names[value.name] = function.name
         return self._made[value]
+
+
+def skip_without_a_setter(call, kind):
+    if any(attr.type == kind and attr.name in call.given for attr in call.op.attr):
+        pytest.skip(f"in this mode the C API has no setter for a {kind}")
 
 
 def skip_if_the_library_refuses(binding, graph, call, inputs):

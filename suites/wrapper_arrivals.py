@@ -1,5 +1,7 @@
 """What reached the library when a wrapper was called, beside what should have."""
 
+import contextlib
+
 import numpy as np
 
 from tfparity.cases import protos
@@ -55,7 +57,9 @@ def _text(value, functions):
     if isinstance(value, Func):
         return f"function {functions.get(value.name, value.name)}"
     if isinstance(value, protos.TensorProto):
-        value = from_proto(value)
+        # A default may be of a dtype, or in a field, that the suites do not read.
+        with contextlib.suppress(StopIteration, ValueError):
+            value = from_proto(value)
     if isinstance(value, np.ndarray):
         return f"{value.dtype} {value.tolist()}"
     return value if isinstance(value, str) else repr(value)

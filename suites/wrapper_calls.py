@@ -128,8 +128,10 @@ def _calls(op, changes, hints):
     Then further calls follow, in which each such pair differs at least once, so that a swap shows.
     """
     chooser, left_out = _Chooser(op, hints), _inferred(op)
+    lengths = left_out | {arg.number_attr for arg in op.output_arg}
     values, others, ties = {}, {}, defaultdict(list)
-    for attr in op.attr:
+    # Lengths come first, to get the smallest numbers.
+    for attr in sorted(op.attr, key=lambda attr: attr.name not in lengths):
         name = attr.name
         is_kept = hints[name] is ... if name in hints else not changes
         if attr.HasField("default_value") and is_kept:
@@ -151,8 +153,7 @@ class _Chooser:
 
     def __init__(self, op, hints):
         self._hints, self._inferred = hints, _inferred(op)
-        self._counts = {arg.number_attr for arg in (*op.input_arg, *op.output_arg)}
-        self._lengths, self._numbers = itertools.count(2), itertools.count(2)
+        self._numbers = itertools.count(2)
         self._uses = defaultdict(int)
 
     def choose(self, attr):
@@ -163,8 +164,6 @@ class _Chooser:
             return [self._list(attr, hint, default)]
         if hint is not ...:
             return [hint]
-        if attr.name in self._counts:
-            return [self._fresh(self._lengths, attr.minimum, default)]
         value = self._single(attr, attr.type, default)
         return [value, *[o for o in _options(attr, attr.type) if o != value][:1]]
 
@@ -175,7 +174,7 @@ class _Chooser:
         if hint is not ...:
             length = hint
         elif attr.name in self._inferred:
-            length = self._fresh(self._lengths, attr.minimum, ...)
+            length = self._fresh(attr.minimum, ...)
         else:
             usual = _INT_LIST_LENGTH if kind == "int" else _LIST_LENGTH
             length = max(attr.minimum, len(default) if default is not ... and default else usual)
@@ -187,7 +186,7 @@ class _Chooser:
             value = min(options, key=lambda option: (option == default, self._uses[option]))
             self._uses[value] += 1
             return value
-        number = self._fresh(self._numbers, attr.minimum if attr.type == "int" else 0, default)
+        number = self._fresh(attr.minimum if attr.type == "int" else 0, default)
         match kind:
             case "int":
                 return number
@@ -203,9 +202,8 @@ class _Chooser:
                 return Func(f"Function{number}")
         pytest.skip(f"the sweep has no value for {attr.name}, a {attr.type}")
 
-    @staticmethod
-    def _fresh(numbers, minimum, default):
-        return next(n for n in numbers if n >= minimum and default not in (n, n / 64))
+    def _fresh(self, minimum, default):
+        return next(n for n in self._numbers if n >= minimum and default not in (n, n / 64))
 
 
 def _options(attr, kind):
