@@ -3,6 +3,9 @@ package main
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"math"
+	"reflect"
 	"strconv"
 	"strings"
 
@@ -64,6 +67,42 @@ func oneOrList[Wire, Go any](wire wireAttr, convert func(Wire) Go) any {
 		return each(unmarshal[[]Wire](wire.Value), convert)
 	}
 	return convert(unmarshal[Wire](wire.Value))
+}
+
+// attrOnWire takes the kind from the Go type that Operation.Attr gave.
+func attrOnWire(value any) map[string]any {
+	wire := func(kind string, value any) map[string]any { return map[string]any{"kind": kind, "value": value} }
+	switch value := value.(type) {
+	case bool:
+		return wire("bool", value)
+	case int64:
+		return wire("int", value)
+	case float32:
+		if number := float64(value); math.IsInf(number, 0) || math.IsNaN(number) {
+			return wire("float", strings.ToLower(strings.TrimPrefix(fmt.Sprint(number), "+")))
+		}
+		return wire("float", float64(value))
+	case string:
+		return wire("string", []byte(value))
+	case tf.DataType:
+		return wire("type", nameOfDtype(value))
+	case tf.Shape:
+		return wire("shape", sizesOf(value))
+	case *tf.Tensor:
+		return wire("tensor", read(value))
+	}
+	kind, items := any("int"), []any{} // an empty list may have any kind
+	for _, item := range reflect.ValueOf(value).Seq2() {
+		one := attrOnWire(item.Interface())
+		kind, items = one["kind"], append(items, one["value"])
+	}
+	return wire(fmt.Sprintf("list(%s)", kind), items)
+}
+
+// sizesOf gives nil where the rank is unknown.
+func sizesOf(shape tf.Shape) []int64 {
+	sizes, _ := shape.ToSlice()
+	return sizes
 }
 
 // attrProto turns what Operation.Attr gives back into the AttrValue that the contract wants.

@@ -14,22 +14,10 @@ import (
 // A graph finds its operations and outputs by the contract's names.
 type graph struct{ *tf.Graph }
 
-// A session has its graph, as the Outputs that its users fetch do.
-type session struct {
-	*tf.Session
-	graph      graph
-	signatures map[string]tf.Signature
-}
-
 func init() {
 	maps.Copy(verbs, verbTable{
 		"binding.graph":    func(o *objects, _ *call) any { return o.add(graph{tf.NewGraph()}) },
 		"binding.load_ops": func(_ *objects, c *call) any { must(tf.LoadLibrary(c.Path)); return nil },
-		"binding.load_saved_model": func(o *objects, c *call) any {
-			model := must(tf.LoadSavedModel(c.Folder, c.Tags, &tf.SessionOptions{Config: c.Config}))
-			return o.add(session{model.Session, graph{model.Graph}, model.Signatures})
-		},
-		"binding.signature_outputs": signatureOutputs,
 
 		"graph.add":              on(graph.add),
 		"graph.call":             on(graph.call),
@@ -53,10 +41,8 @@ func init() {
 		"graph.consumers": on(func(g graph, c *call) any {
 			return each(g.output(c.Output).Consumers(), func(input tf.Consumer) string { return portName(tf.Output(input)) })
 		}),
-		"graph.shape": on(func(g graph, c *call) any {
-			sizes, _ := g.output(c.Output).Shape().ToSlice() // nil where the rank is unknown
-			return sizes
-		}),
+		"graph.shape":    on(func(g graph, c *call) any { return sizesOf(g.output(c.Output).Shape()) }),
+		"graph.get_attr": on(func(g graph, c *call) any { return attrOnWire(must(g.operation(c.Operation).Attr(c.Name))) }),
 		"graph.attr": on(func(g graph, c *call) any {
 			return must(proto.Marshal(attrProto(must(g.operation(c.Operation).Attr(c.Name)))))
 		}),
@@ -69,16 +55,7 @@ func init() {
 			ys, xs, seeds := each(c.Ys, g.output), each(c.Xs, g.output), each(c.Seeds, g.output)
 			return each(must(g.AddGradients("", ys, xs, seeds)), portName)
 		}),
-		"graph.session": func(o *objects, c *call) any {
-			g := get[graph](o, c.on)
-			return o.add(session{must(tf.NewSession(g.Graph, &tf.SessionOptions{Config: c.Config})), g, nil})
-		},
 		"graph.close": letGo,
-
-		"session.run":       run,
-		"session.run_twice": runTwice,
-		"session.devices":   on(func(s session, _ *call) any { return deviceTypes(must(s.ListDevices())) }),
-		"session.close":     on(func(s session, _ *call) any { check(s.Close()); return nil }),
 	})
 }
 
@@ -148,38 +125,4 @@ func (g graph) importGraphDef(c *call) any {
 	}
 	check(g.ImportWithOptions(c.GraphDef, options))
 	return map[string][]string{"outputs": {}, "operations": {}, "unused_mappings": {}}
-}
-
-func (g graph) feeds(o *objects, c *call) map[tf.Output]*tf.Tensor {
-	feeds := map[tf.Output]*tf.Tensor{}
-	for name, number := range c.Feeds {
-		feeds[g.output(name)] = get[*tf.Tensor](o, number)
-	}
-	return feeds
-}
-
-func run(o *objects, c *call) any {
-	s := get[session](o, c.on)
-	results := must(s.Run(s.graph.feeds(o, c), each(c.Fetches, s.graph.output), each(c.Targets, s.graph.operation)))
-	return each(results, func(result *tf.Tensor) int { return o.add(result) })
-}
-
-func runTwice(o *objects, c *call) any {
-	s := get[session](o, c.on)
-	feeds, fetches := s.graph.feeds(o, c), each(c.Fetches, s.graph.output)
-	must(s.Run(feeds, fetches, nil))
-	must(s.Run(feeds, fetches, nil))
-	return nil
-}
-
-func signatureOutputs(o *objects, c *call) any {
-	signature, exists := get[session](o, c.Session).signatures[c.Signature]
-	if !exists {
-		panic(refusal{"no signature is named " + c.Signature})
-	}
-	names := map[string]string{}
-	for key, output := range signature.Outputs {
-		names[key] = output.Name
-	}
-	return names
 }

@@ -66,7 +66,7 @@ type call struct {
 	Ys, Xs, Seeds                       []string
 	Inputs                              []any
 	Attrs                               map[string]attr
-	Feeds                               map[string]int
+	Feeds                               feeds
 
 	SoftPlacement    bool              `json:"soft_placement"`
 	ControlInputs    []string          `json:"control_inputs"`
@@ -147,6 +147,7 @@ func (o *objects) answer(r request) (answer reply) {
 
 func main() {
 	o, requests := &objects{"worker", "binding"}, json.NewDecoder(os.Stdin)
+	var previous request
 	for {
 		var r request
 		if err := requests.Decode(&r); err == io.EOF {
@@ -154,6 +155,13 @@ func main() {
 		} else if err != nil {
 			log.Fatal(err)
 		}
-		fmt.Printf("@tfparity %s\n", must(json.Marshal(o.answer(r))))
+		var answer reply
+		if previous.Verb == "worker.switch_thread" {
+			onOwnThread(func() { answer = o.answer(r) })
+		} else {
+			answer = o.answer(r)
+		}
+		fmt.Printf("@tfparity %s\n", must(json.Marshal(answer)))
+		previous = r
 	}
 }

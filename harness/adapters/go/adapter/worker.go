@@ -16,6 +16,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 	"unsafe"
 
@@ -27,6 +28,7 @@ const maxReplies = 1000
 var collecting atomic.Bool
 
 func init() {
+	runtime.LockOSThread() // so that onOwnThread never gets the thread that answers other requests
 	maps.Copy(verbs, verbTable{
 		"worker.hello":  hello,
 		"worker.repeat": repeat,
@@ -36,9 +38,10 @@ func init() {
 			*o = slices.Delete(*o, 2, len(*o))
 			return collect(o, nil) // a finalizer that crashes does so in its own case
 		},
-		"worker.collect": collect,
-		"worker.give_up": giveUp,
-		"worker.forget":  func(o *objects, c *call) any { (*o)[c.Number] = nil; return nil },
+		"worker.switch_thread": func(*objects, *call) any { return nil }, // main sees to it
+		"worker.collect":       collect,
+		"worker.give_up":       giveUp,
+		"worker.forget":        func(o *objects, c *call) any { (*o)[c.Number] = nil; return nil },
 		"worker.heap_in_use": func(*objects, *call) any {
 			heap := C.mallinfo2()
 			return heap.uordblks + heap.hblkhd
@@ -59,8 +62,8 @@ func hello(_ *objects, c *call) any {
 		"library_version": tf.Version(),
 		"pid":             os.Getpid(),
 		"capabilities": []string{
-			"tensors", "handles", "graph", "ops", "wrappers", "introspection", "import", "gradients",
-			"saved-model", "large", "memory", "threads", "timing",
+			"tensors", "handles", "graph", "ops", "wrappers", "introspection", "getters", "import", "gradients",
+			"saved-model", "model-contents", "partial-runs", "large", "memory", "threads", "hand-over", "timing",
 		},
 	}
 }
@@ -100,6 +103,19 @@ func giveUp(o *objects, c *call) any {
 		}()
 	}
 	return nil
+}
+
+// onOwnThread returns when the thread has ended, as it does if its goroutine leaves it locked.
+func onOwnThread(work func()) {
+	done := make(chan int)
+	go func() {
+		runtime.LockOSThread()
+		work()
+		done <- syscall.Gettid()
+	}()
+	for thread := <-done; syscall.Tgkill(os.Getpid(), thread, 0) == nil; {
+		time.Sleep(50 * time.Microsecond)
+	}
 }
 
 func repeat(o *objects, c *call) any {

@@ -96,6 +96,9 @@ func option(opType, name string, value any, wanted reflect.Type) reflect.Value {
 }
 
 func argument(value any, wanted reflect.Type, otherwise unsupported) reflect.Value {
+	if tensor, ok := value.(*tf.Tensor); ok && wanted == reflect.TypeFor[tf.Tensor]() {
+		value = *tensor
+	}
 	if value == nil || !reflect.TypeOf(value).AssignableTo(wanted) {
 		panic(otherwise)
 	}
