@@ -1,5 +1,7 @@
 """Ordinary mistakes are errors with the right code and text, and the next call works."""
 
+import base64
+
 import numpy as np
 import pytest
 
@@ -50,6 +52,65 @@ def test_message_is_whole(host, refused):
         host.run("CheckNumerics", np.float32(np.nan), message=message.encode())
 
     assert (message in error.message) is True
+
+
+# The library quotes data in its messages. These would upset a formatter, a buffer or a decoder.
+TEXTS = {
+    "percent": b"100% %s%s%s%s%n %d %(key)s %",
+    "braces": b"{} {0} {key} {1:>9} }{ ${x} {",
+    "escapes": b"\\n \\ \" ' \t\r\n\x1b[0m <&>",
+    "astral": "\U0001f600 \ufeff \u2028".encode(),
+    "long": b"0123456789" * 7000,
+}
+NOT_TEXTS = {
+    "invalid_utf8": b"\xff\xd8\xff\xe0",
+    "cut_character": "∑".encode()[:2],
+    "surrogate": b"\xed\xa0\x80",
+    "nul": b"\0",
+}
+
+
+def fail_quoting(mode, data):
+    """The library itself makes the bytes, so a binding whose strings are text gets this far."""
+    decoded = mode.op("DecodeBase64", base64.urlsafe_b64encode(b"before " + data + b" after"))
+    mode.run("StringToNumber", decoded)
+
+
+@parametrize("text", TEXTS)
+def test_message_is_verbatim(host, text, refused):
+    """A message is not taken for a format, escaped or cut short."""
+    with refused(*host.verbs) as error:
+        fail_quoting(host, TEXTS[text])
+
+    assert (f"before {TEXTS[text].decode()} after" in error.message) is True
+
+
+@parametrize("data", NOT_TEXTS)
+def test_message_that_is_no_text(host, data, fails_with):
+    """An error whose message is not UTF-8 is an error like any other, and the next op works."""
+    with fails_with("INVALID_ARGUMENT", *host.verbs):
+        fail_quoting(host, NOT_TEXTS[data])
+
+    assert host.run("Neg", M) == exactly(-M)
+
+
+def test_readable_part_of_a_message(host, refused):
+    """A byte that is not UTF-8 does not cost the user the rest of the message."""
+    with refused(*host.verbs) as error:
+        fail_quoting(host, NOT_TEXTS["invalid_utf8"])
+
+    assert ("string: before " in error.message, " after" in error.message) == (True, True)
+
+
+@graphs
+def test_message_while_building_is_verbatim(graph, refused):
+    """Nor is a message taken for a format when an operation is added."""
+    x = placeholder(graph, "x", "float32")
+
+    with refused("graph.add") as error:
+        graph.add("BiasAdd", x, x, name="y", data_format=b"%s%n {0} {")
+
+    assert ("%s%n {0} {" in error.message) is True
 
 
 @parametrize(

@@ -33,6 +33,10 @@ def closed(resource):
     return resource
 
 
+def step_of(graph):
+    return graph.session().partial_run([graph.add("Neg", "x", name="y")], ["x"])
+
+
 MISUSES = {
     "Tensor is closed": lambda it: closed(it.tf.tensor(VALUES)).numpy(),
     "Handle is closed": lambda it: it.context.execute("Neg", closed(it.handle)),
@@ -76,6 +80,16 @@ MISUSES = {
     "list of names": lambda it: it.graph.session().run("x"),
     "cannot have 2 names": lambda it: it.graph.to_function("f", ["x"], ["x"], ["a", "b"]),
     "policy must be one of": lambda it: it.tf.context(policy="loud"),
+    "has the kind type, not int": lambda it: it.graph.get_attr("x", "dtype", "int"),
+    "no getter for a func": lambda it: it.graph.attr_value(
+        it.graph.add("NoOp", name="n", _f=it.graph.to_function("f", ["x"], ["x"])), "_f"
+    ),
+    "PartialRun is closed": lambda it: closed(step_of(it.graph)).run(["y"]),
+    "one output twice": lambda it: step_of(it.graph).run(["y", "y:0"]),
+    "a result of WriteFile": lambda it: it.graph.while_loop(
+        "Equal", "WriteFile", *[it.graph.add("AsString", "x", name="s")] * 3, "loop"
+    ),
+    "expected a Session, got Graph": lambda it: it.tf.model_graph(it.graph),
     "not a status code": lambda it: it.tf.status().set(99, ""),
 }
 
@@ -93,6 +107,14 @@ def test_refused_operation_is_not_added(it):
         it.graph.add("Neg", "x", name="half", _bad={})
 
     assert it.graph.operations() == ["x"]
+
+
+def test_empty_list_that_no_op_declares_is_read(it):
+    """The library leaves its kind uninitialized."""
+    it.graph.add("NoOp", name="n", _empty=[])
+
+    assert it.graph.attr_metadata("n", "_empty")[:3] == (True, 0, "int")
+    assert it.graph.attr_value("n", "_empty") == []
 
 
 def test_error_has_code_and_message_and_does_not_linger(it):

@@ -4,20 +4,30 @@ import atexit
 import ctypes
 import gc
 import sys
+import threading
 import time
 import weakref
 
 import numpy as np
 
-from tfparity.reference import attributes, dtypes, native, signatures, strings, tensor
+from tfparity.reference import (
+    attribute_getters,
+    attributes,
+    dtypes,
+    native,
+    signatures,
+    strings,
+    tensor,
+)
 from tfparity.reference.context import Context
 from tfparity.reference.errors import StatusError
 from tfparity.reference.graph import Graph
 from tfparity.reference.handle import Handle
 from tfparity.reference.library import Library
 from tfparity.reference.op import Op
-from tfparity.reference.session import Session
+from tfparity.reference.session import PartialRun, Session
 from tfparity.reference.tensor import Tensor
+from tfparity.worker import meta_graphs
 
 VARIANTS = {}  # name: (kind of fault, the case that must fail)
 kept = []
@@ -428,6 +438,92 @@ def byte_order_is_ignored():
 @variant("over 2 GiB", "sizes::tensor_dimension[2e31]")
 def dimensions_are_passed_in_32_bits():
     wrap(tensor, "c_dims")(lambda original, shape: original([size & 0x7FFFFFFF for size in shape]))
+
+
+@variant("shapes", "signatures::shape[unknown]")
+def signature_has_a_scalar_for_an_unknown_rank():
+    wrap(meta_graphs, "_shape")(lambda original, proto: original(proto) or ())
+
+
+@variant("outputs", "saved_model::tags_must_all_match[none]")
+def no_tags_means_the_usual_ones():
+    @wrap(Library, "load_saved_model")
+    def _(original, tf, folder, tags, config):
+        return original(tf, folder, tags or ["serve", "tiny"], config)
+
+
+@variant("threads", "saved_model::two_at_once[other_thread-tf2]")
+def models_load_on_the_first_thread_only():
+    local = threading.local()
+    local.load = Library.load_saved_model
+    Library.load_saved_model = lambda *args: local.load(*args)
+
+
+@variant("threads", "hand_over::context_outlives_its_thread")
+def context_ends_with_its_thread():
+    local = threading.local()
+
+    @wrap(Library, "context")
+    def _(original, *args):
+        local.owner = threading.Event()  # any object that can be referred to weakly
+        weakref.finalize(local.owner, (context := original(*args)).close)
+        return context
+
+
+@variant("attributes", "getters::default[empty_int_list]")
+def getter_takes_the_first_of_an_empty_list():
+    @wrap(attribute_getters, "value")
+    def _(original, *args):
+        value = original(*args)
+        return [value[0], *value[1:]] if isinstance(value, list) else value
+
+
+@variant("attributes", "checkpoints::round_trip[graph-usual_dtypes]")
+def list_of_types_is_sorted():
+    @wrap(attributes, "marshal")
+    def _(original, api, value):
+        is_types = isinstance(value, list) and all(isinstance(item, str) for item in value)
+        return original(api, sorted(value) if is_types else value)
+
+
+@variant("errors", "datasets::batch[graph-raised]")
+def end_of_a_dataset_is_swallowed():
+    @wrap(Session, "run")
+    def _(original, session, fetches, *args):
+        try:
+            return original(session, fetches, *args)
+        except StatusError:
+            return [tensor.zeros(session.api, "float32", [0]) for _ in fetches]
+
+
+@variant("errors", "errors::message_that_is_no_text[eager-raised-invalid_utf8]")
+def message_must_be_utf8():
+    native.text = bytes.decode
+
+
+@variant("errors", "errors::message_is_verbatim[graph-braces]")
+def message_is_a_format():
+    wrap(native, "text")(lambda original, value: original(value).format())
+
+
+@variant("attributes", "control_flow::if_op[graph-If]")
+def branches_are_swapped():
+    @wrap(Graph, "_set_attr")
+    def _(original, graph, name, value):
+        swapped = {"then_branch": "else_branch", "else_branch": "then_branch"}
+        return original(graph, swapped.get(name, name), value)
+
+
+@variant("outputs", "partial_runs::feeds_alone_and_fetches_alone")
+def part_gives_results_in_the_order_of_their_names():
+    wrap(PartialRun, "run")(
+        lambda original, step, names, *args: original(step, sorted(names), *args)
+    )
+
+
+@variant("outputs", "run_options::metadata[3]")
+def metadata_piles_up():
+    wrap(Session, "run_metadata")(lambda original, *args: original(*args) * args[-1])
 
 
 # Those below are not in VARIANTS. Tests of the instruments ask for them by name.

@@ -41,6 +41,14 @@ SUBTLE = {
         "TF_SessionRun",
         "return real(a0, a1, a2, a3, a4, a5, a6, a7, a8, a9 > 1 ? 1 : a9, a10, a11);",
     ),
+    "run_options_dropped": (
+        "TF_SessionRun",
+        "return real(a0, NULL, a2, a3, a4, a5, a6, a7, a8, a9, a10, a11);",
+    ),
+    "only_first_tag_counts": (
+        "TF_LoadSessionFromSavedModel",
+        "return real(a0, a1, a2, a3, a4 > 1 ? 1 : a4, a5, a6, a7);",
+    ),
     "message_cut_short": (
         "TF_Message",
         'static __thread char s[256]; snprintf(s, 256, "%s", (char *)real(a0)); return s;',

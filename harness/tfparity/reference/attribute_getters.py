@@ -28,7 +28,10 @@ _CONVERSIONS: dict[str, Callable[[Api, Any], Any]] = {
 
 def metadata(api: Api, place: Place) -> tuple[bool, int, str, int]:
     found = api.TF_OperationGetAttrMetadata(*place)
-    return bool(found.is_list), found.list_size, _KINDS[found.type], found.total_size
+    # An empty list gets its kind from the OpDef. For one that is not in it, the field is not set.
+    is_unset = found.list_size == 0 and place[1].startswith(b"_")
+    kind = "int" if is_unset else _KINDS[found.type]
+    return bool(found.is_list), found.list_size, kind, found.total_size
 
 
 def value(api: Api, place: Place) -> Any:

@@ -3,6 +3,7 @@
 from ctypes import byref
 from typing import Any
 
+from .errors import UsageError
 from .native import Api, Pointer, c_name
 from .signatures import Port
 
@@ -31,4 +32,7 @@ def _add(api: Api, graph: Pointer, op: str, *inputs: Port) -> Port:
     description = api.TF_NewOperation(graph, c_name(op), c_name(op))
     for port in inputs:
         api.TF_AddInput(description, port)
-    return Port(api.TF_FinishOperation(description), 0)
+    operation = api.TF_FinishOperation(description)
+    if not api.TF_OperationNumOutputs(operation):
+        raise UsageError(f"a loop needs a result of {op}, which has none")
+    return Port(operation, 0)

@@ -7,6 +7,7 @@ from typing import Any
 
 from . import ports, signatures
 from .devices import DeviceList
+from .errors import UsageError
 from .native import Api, Pointer, Resource, c_array, c_name
 from .tensor import Tensor
 
@@ -113,6 +114,8 @@ class PartialRun(Resource):
     ) -> list[Tensor]:
         """As a session's `run`, going on from what the earlier parts fed and computed."""
         api, session = self.api, self._session.pointer
+        if len({*map(ports.split, ports.listed(fetches))}) < len(fetches):
+            raise UsageError("a part that fetches one output twice would wait for ever")
         arguments, results = _marshal(session, fetches, feeds or {}, targets)
         api.TF_SessionPRun(session, self.pointer, *arguments)
         return [Tensor(api, result) for result in results]

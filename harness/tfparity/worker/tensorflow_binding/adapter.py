@@ -48,6 +48,8 @@ class TensorFlowAdapter(Adapter):
     def refusal(error: Exception) -> Refused | None:
         if isinstance(error, tf.errors.OpError):
             return Refused(error.message, error.error_code)
+        if isinstance(error, UnicodeError):  # a ValueError, but the package does not mean it
+            return None
         return Refused(str(error)) if isinstance(error, _PYTHON_ERRORS) else None
 
     def reset(self) -> None:

@@ -6,6 +6,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from ...contract.values import Unsupported
 from .eager import Tensor
 
 Feeds = Mapping[str, Tensor] | None
@@ -29,7 +30,12 @@ def _run(
 
 class PartialRun:
     def __init__(self, session: Any, handle: str) -> None:
-        self.run = functools.partial(_run, functools.partial(session.partial_run, handle))
+        self._run = functools.partial(session.partial_run, handle)
+
+    def run(self, fetches: Sequence[str], feeds: Feeds, targets: Sequence[str]) -> list[Tensor]:
+        if targets:
+            raise Unsupported("partial_run takes no targets")
+        return _run(self._run, fetches, feeds, targets)
 
 
 class Session:
