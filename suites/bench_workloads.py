@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, capability, exactly, needs_kernels
+from tfparity.cases import HOST, capability, exactly
 
 from .helpers import create_variable, placeholder
 from .samples import strings
@@ -57,7 +57,6 @@ def test_tensor_out(binding, timed, vector, copies):
     assert ends(binding, tensor, len(vector)) == (copies * len(vector), exactly(vector))
 
 
-@needs_kernels
 def test_eager_add(context, place, timed):
     """Dispatching the smallest op."""
     one = context.handle(np.float32(1))
@@ -103,7 +102,6 @@ def test_copy_there_and_back(context, device, timed):
     assert timed(lambda: source.copy_to(device).copy_to(HOST)).numpy() == exactly(values)
 
 
-@needs_kernels
 def test_matmul(context, place, timed):
     """MatMul of 128 by 128 floats."""
     values = np.arange(128 * 128, dtype=np.float32).reshape(128, 128) % 7

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, capability, exactly, needs_accelerator, needs_kernels
+from tfparity.cases import HOST, capability, exactly, needs_accelerator
 
 from .helpers import evaluate, placeholder
 from .samples import M, extremes
@@ -62,7 +62,6 @@ def test_session_recovers_from_running_out_of_memory(
 
 
 @needs_accelerator
-@needs_kernels
 @capability("eager")
 def test_context_recovers_from_running_out_of_memory(context, device, refused):
     """A result that cannot fit is an error, and the same op then works at a smaller size."""

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, capability, exactly, needs_kernels, protos, upstream
+from tfparity.cases import HOST, capability, exactly, protos, upstream
 
 from .helpers import create_variable, read_variable, shape_op
 from .samples import DTYPE_NUMBERS, M, shape_id
@@ -182,7 +182,6 @@ def test_handle_reports_each_dimension(context, device, shape):
 
 
 @eager
-@needs_kernels
 def test_pending_result_reports_its_dimensions(new_context, device):
     """The shape of a result that is not computed yet is waited for."""
     context = new_context(asynchronous=True)

@@ -1,51 +1,112 @@
-"""Ops by dtype, against NumPy. `fixtures/kernels.tsv` says which kernels a device has."""
+"""Ops by dtype and at their edges, against NumPy. `op_values` has an entry for each op."""
 
-import numpy as np
+import pytest
 
 from tfparity.cases import Variant, capability, each, table, through_wrappers, where
 
-from .op_vectors import VECTORS
+from .helpers import Variable
+from .op_values import OPS
+from .op_values.entry import Constant, InVariable
+from .op_values.library_faults import STEP_AROUND
 
 pytestmark = [capability("ops"), through_wrappers()]
 
-KERNELS = {row["op"]: dict(list(row.items())[1:]) for row in table("kernels.tsv")}
+MEASURED = {row["op"]: dict(list(row.items())[1:]) for row in table("kernels.tsv")}
 
 
-def cells(registry):
-    for op, codes in KERNELS.items():
-        yield from (Variant(f"{op}-{d}", (op, d), (op, d)) for d in codes if codes[d] != "-")
+def dtypes_of(op):
+    return op.dtypes.split() or [dtype for dtype, code in MEASURED[op.name].items() if code != "-"]
 
 
-def partial_ops(registry):
-    return [Variant(op, op, (op, "others")) for op in KERNELS if "-" in KERNELS[op].values()]
+def present(registry):
+    return [(op, registry.ops[op.name]) for op in OPS.values() if op.name in registry.ops]
 
 
-@each(cells)
-def test_op(mode, variant, measured, result_of, library_fault):
+def by_dtype(registry):
+    for op, op_def in present(registry):
+        for dtype in dtypes_of(op):
+            types = op.use(dtype).types(op_def)
+            yield Variant(f"{op.name}-{dtype}", (op.name, dtype, ""), (op.name, dtype), types)
+
+
+def by_edge(registry):
+    for op, op_def in present(registry):
+        [dtype, *_] = dtypes_of(op)
+        types = op.use(dtype).types(op_def)
+        for edge in op.edges(dtype):
+            yield Variant(f"{op.name}-{edge}", (op.name, dtype, edge), (op.name, edge), types)
+
+
+def partly_measured(registry):
+    return [
+        Variant(op, op, (op, "others"))
+        for op in MEASURED
+        if "-" in MEASURED[op].values() and op in registry.ops
+    ]
+
+
+def apply(mode, use, count):
+    """The op's outputs, and then the values that it leaves in its variables: `count` in all."""
+    variables, inputs = [], []
+    for given in use.inputs:
+        if isinstance(given, InVariable):
+            variables.append(Variable(mode, given.value))
+            given = variables[-1].handle
+        inputs.append(mode.constant(given.value) if isinstance(given, Constant) else given)
+    outputs = count - len(variables)
+    values = mode.op(use.op.name, *inputs, outputs=outputs, **use.attrs)
+    if outputs != 1 or isinstance(values, list):
+        assert len(values) == outputs
+    return [*([values] if outputs == 1 else values), *(variable.value() for variable in variables)]
+
+
+@pytest.fixture
+def check(variant, registry, measured, result_of, library_fault):
+    name, dtype, edge = variant
+    use = OPS[name].use(dtype, edge)
+    use = STEP_AROUND[name](use) if library_fault else use
+    op, expected = use.op, use.expected(registry.ops[name])
+
+    def check(mode):
+        with measured(*mode.verbs) as placement:
+            values = apply(mode, use, op.outputs or len(expected))
+            specified = [v for n, v in enumerate(values) if op.view or expected[n] is not None]
+            results = mode.read_all(specified)
+
+        if not measured.is_refusal:
+            wanted = [array for array in expected if array is not None]
+            for result, array in zip(
+                op.view(*results) if op.view else results, wanted, strict=True
+            ):
+                assert result == result_of(name, array, op.rounds, op.sums)
+            if mode.has_handles:
+                assert where(values[0]) == placement
+
+    return check
+
+
+@each(by_dtype)
+def test_op(mode, check):
     """The op gives NumPy's result in the right memory, or is refused where it has no kernel."""
-    op, dtype = variant
-    vector = VECTORS[op]
-    inputs = vector.inputs(dtype)
-    if library_fault:  # every one so far is with infinities
-        inputs = [np.nan_to_num(x, nan=np.nan, posinf=9, neginf=-9) for x in inputs]
-
-    with measured(*mode.verbs) as placement:
-        value = mode.op(op, *inputs)
-        result = mode.read(value)
-
-    if not measured.is_refusal:
-        with np.errstate(all="ignore"):
-            expected = np.asarray(vector.oracle(*inputs))
-        assert result == result_of(op, expected, vector.rounds)
-        if mode.has_handles:
-            assert where(value) == placement
+    check(mode)
 
 
-@each(partial_ops)
-def test_other_dtypes(new_mode, variant, refused):
+@each(by_edge)
+def test_edge(one_mode, check):
+    """The op is right on scalars, empty and long tensors, NaN, infinities and other attributes."""
+    check(one_mode)
+
+
+@each(partly_measured)
+def test_other_dtypes(new_mode, variant, profile, registry, refused):
     """The op is refused for each dtype that no device has a kernel for."""
-    op = variant
-    for dtype in [dtype for dtype, code in KERNELS[op].items() if code == "-"]:
-        mode = new_mode()
-        with refused(*mode.verbs):
-            mode.run(op, *VECTORS[op].inputs(dtype))
+    for dtype in [dtype for dtype, code in MEASURED[variant].items() if code == "-"]:
+        use = OPS[variant].use(dtype)
+        # On hardware, another release may have a kernel that the measured one had not.
+        if not (
+            profile.uses_gpu
+            and registry.kernel_for(variant, use.types(registry.ops[variant]), "GPU")
+        ):
+            mode = new_mode()
+            with refused(*mode.verbs):
+                mode.run(variant, *use.inputs)

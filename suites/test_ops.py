@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from tfparity.cases import capability, close_to, exactly, needs_kernels, through_wrappers
+from tfparity.cases import capability, close_to, exactly, through_wrappers
 
 from .helpers import Variable, unique_name
 from .samples import SEEDED_NORMAL
@@ -28,7 +28,6 @@ def test_variable_holds_what_was_assigned(mode, dtype):
     assert variable.read() == exactly(B.astype(dtype))
 
 
-@needs_kernels
 def test_assign_add_accumulates(mode):
     """Each AssignAddVariableOp adds once."""
     variable = Variable(mode, A)
@@ -61,7 +60,6 @@ def test_unassigned_variable_cannot_be_read(mode, fails_with):
         mode.run("ReadVariableOp", handle, dtype="float32")
 
 
-@needs_kernels
 @parametrize("axis", [None, 0, 1], ids=["default", "axis0", "axis1"])
 def test_one_hot(mode, axis):
     """OneHot puts on and off along its axis, and only off for an index out of range."""
@@ -74,7 +72,6 @@ def test_one_hot(mode, axis):
     assert result == exactly(np.moveaxis(expected, -1, -1 if axis is None else axis))
 
 
-@needs_kernels
 @parametrize("dtype", ["float32", "float64", "int32", "int64"])
 def test_mul(mode, dtype, result_of):
     """Mul multiplies element by element, and broadcasts."""
@@ -84,7 +81,6 @@ def test_mul(mode, dtype, result_of):
     assert mode.run("Mul", left[:, :1], right[0]) == result_of("Mul", left[:, :1] * right[0])
 
 
-@needs_kernels
 def test_less(mode):
     """Less is strict, keeps its operands in order, and is false for NaN."""
     left = np.float32([[1, 2, 3, np.nan], [-np.inf, -0.0, 5, 1]])
@@ -94,7 +90,6 @@ def test_less(mode):
     assert mode.run("Less", left, np.float32(2)) == exactly(left < 2)
 
 
-@needs_kernels
 @parametrize("source", [A[0], A[:, :1], A[0, 0]], ids=["row", "column", "scalar"])
 def test_broadcast_to(mode, source):
     """BroadcastTo repeats along new and single dimensions."""
@@ -103,7 +98,6 @@ def test_broadcast_to(mode, source):
     assert result == exactly(np.broadcast_to(source, (4, 2, 3)))
 
 
-@needs_kernels
 @parametrize("op", ["Select", "SelectV2"])
 def test_select_by_element(mode, op):
     """With a condition for each element, Select and SelectV2 agree."""
@@ -112,7 +106,6 @@ def test_select_by_element(mode, op):
     assert mode.run(op, condition, A, B) == exactly(np.where(condition, A, B))
 
 
-@needs_kernels
 @parametrize("op", ["Select", "SelectV2"])
 def test_select_by_vector(mode, op):
     """With a vector condition, Select picks rows, and SelectV2 columns."""
@@ -122,7 +115,6 @@ def test_select_by_vector(mode, op):
     assert mode.run(op, condition, SQUARE, -SQUARE) == exactly(np.where(spread, SQUARE, -SQUARE))
 
 
-@needs_kernels
 def test_only_select_v2_broadcasts(mode, refused):
     """SelectV2 broadcasts its values, and Select refuses to."""
     condition, zero = A > 0, np.float32(0)
@@ -132,7 +124,6 @@ def test_only_select_v2_broadcasts(mode, refused):
         mode.run("Select", condition, A, zero)
 
 
-@needs_kernels
 @parametrize("value", [np.float32(-2.5), np.int64(2**53 + 1), np.True_], ids=lambda v: v.dtype.name)
 @parametrize("shape", [(2, 3), (), (0, 3)], ids=["matrix", "scalar", "empty"])
 def test_fill(mode, shape, value):
@@ -153,7 +144,6 @@ def draw(mode, shape, dtype="float32", seed=1, seed2=2):
     return mode.run("TruncatedNormal", np.int32(shape), dtype=dtype, seed=seed, seed2=seed2)
 
 
-@needs_kernels
 @parametrize("dtype", ["float32", "float64"])
 def test_truncated_normal_bounds_and_moments(mode, dtype):
     """TruncatedNormal stays within two deviations, with the moments of that distribution."""
@@ -168,7 +158,6 @@ def test_truncated_normal_bounds_and_moments(mode, dtype):
     assert moments == close_to([0, deviation], absolute=0.03)  # five standard errors
 
 
-@needs_kernels
 def test_truncated_normal_follows_its_seeds(mode):
     """Seeds 1 and 2 give known values, and either seed changes them."""
     assert draw(mode, [3]) == close_to(SEEDED_NORMAL, relative=1e-6)
@@ -176,7 +165,6 @@ def test_truncated_normal_follows_its_seeds(mode):
     assert draw(mode, [3], seed2=3) != close_to(SEEDED_NORMAL, relative=1e-3)
 
 
-@needs_kernels
 @capability("eager")
 @capability("graph")
 def test_truncated_normal_is_the_same_in_both_modes(both_modes):

@@ -9,8 +9,8 @@ from tfparity.cases import close_to, exactly
 from tfparity.judging.checks import of_comparison
 from tfparity.judging.definition import Definition
 from tfparity.judging.expectations import expected_outcome, measured_rows
-from tfparity.judging.tables import table, upstream_tests
 from tfparity.machine.profiles import EMULATED_GPU, GPU
+from tfparity.machine.tables import table, upstream_tests
 
 
 def expected_of(profile, version, case="", cell=None):

@@ -14,19 +14,21 @@ from ..judging.arrays import close_to, exactly
 from ..judging.definition import Variant
 from ..judging.expectations import where
 from ..judging.repetition import NO_LEAK, STEADY
-from ..judging.tables import table
 from ..machine.profiles import HOST
+from ..machine.registry import DTYPE_NAMES, DTYPE_NUMBERS
+from ..machine.tables import table
 from .marks import (
     capability,
     each,
     large,
     needs_accelerator,
-    needs_kernels,
     through_wrappers,
     upstream,
 )
 
 __all__ = [
+    "DTYPE_NAMES",
+    "DTYPE_NUMBERS",
     "HOST",
     "NO_LEAK",
     "STEADY",
@@ -43,7 +45,6 @@ __all__ = [
     "exactly",
     "large",
     "needs_accelerator",
-    "needs_kernels",
     "numpy_dtype",
     "protos",
     "table",

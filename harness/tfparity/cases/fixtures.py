@@ -8,16 +8,18 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pytest
 
 from ..client.connection import Connection
-from ..contract.values import Array, Refused
+from ..contract.values import Array, Refused, dtype_name
 from ..contract.verbs import Binding, Context, Graph, Session
 from ..judging import expectations, repetition
 from ..judging.arrays import ArrayMatcher, close_to, exactly
 from ..judging.attempt import CURRENT, Attempt
 from ..judging.refusals import Measured, refusal
 from ..machine.profiles import HOST, Profile
+from ..machine.registry import Registry
 from ..testbed.instruments import HEAP_POISONING, MONITOR
 from .intercepting import interceptor  # noqa: F401  (a fixture)
 from .marks import capability
@@ -44,6 +46,11 @@ def variant(attempt: Attempt) -> Any:
 @pytest.fixture
 def profile(attempt: Attempt) -> Profile:
     return attempt.target.profile
+
+
+@pytest.fixture
+def registry(attempt: Attempt) -> Registry:
+    return attempt.target.registry
 
 
 @pytest.fixture
@@ -86,13 +93,16 @@ def new_session(profile: Profile) -> Callable[..., Session]:
     return lambda graph, soft_placement=False: graph.session(profile.config(soft_placement))
 
 
-def _mode(name: str, attempt: Attempt, device: str = "") -> Mode:
+def _mode(name: str, attempt: Attempt, device: str = "", optimized: bool = False) -> Mode:
     profile = attempt.target.profile
     mode = EagerMode if name == "eager" else GraphMode
     connection = attempt.connection
     by_wrapper = attempt.case.through_wrappers and "wrappers" in connection.identity.capabilities
     return mode(
-        connection.binding, profile.config(), device or profile.computing_device, by_wrapper
+        connection.binding,
+        profile.config(optimized=optimized),
+        device or profile.computing_device,
+        by_wrapper,
     )
 
 
@@ -112,6 +122,41 @@ def host(request: pytest.FixtureRequest, attempt: Attempt) -> Mode:
 def new_mode(request: pytest.FixtureRequest, attempt: Attempt, device: str) -> Callable[[], Mode]:
     """For a case that needs `mode` afresh, since a graph keeps the node that it cannot run."""
     return lambda: _mode(request.param, attempt)
+
+
+@pytest.fixture
+def one_mode(attempt: Attempt, device: str) -> Mode:
+    """As `mode`, for a case about the kernel alone: eager if the binding has that."""
+    return _mode(
+        "eager" if "eager" in attempt.connection.identity.capabilities else "graph", attempt
+    )
+
+
+@pytest.fixture
+def new_graph_mode(attempt: Attempt, device: str) -> Callable[[], Mode]:
+    return lambda: _mode("graph", attempt)
+
+
+@pytest.fixture
+def optimized(attempt: Attempt, device: str) -> Mode:
+    """A graph on the profile's device, with the optimizers on."""
+    return _mode("graph", attempt, optimized=True)
+
+
+@pytest.fixture
+def graph_on_host(attempt: Attempt) -> Mode:
+    return _mode("graph", attempt, HOST)
+
+
+@pytest.fixture(
+    params=[
+        pytest.param("eager", id="tape", marks=capability("tape")),
+        pytest.param("graph", marks=capability("gradients")),
+    ]
+)
+def differentiating(request: pytest.FixtureRequest, attempt: Attempt) -> Mode:
+    """As `host`, for a case that takes gradients."""
+    return _mode(request.param, attempt, HOST)
 
 
 @pytest.fixture
@@ -144,11 +189,17 @@ def library_fault(attempt: Attempt) -> str:
 
 @pytest.fixture
 def result_of(attempt: Attempt) -> Callable[..., ArrayMatcher]:
-    """Matches an op's result, within the tolerance that its dtype has on this device."""
+    """Matches an op's result, within the tolerance that its dtype has on this device.
 
-    def matcher(op: str, expected: Array, rounds: bool = False) -> ArrayMatcher:
-        bound = expectations.tolerance(attempt.target, op, expected.dtype.name, rounds)
-        return exactly(expected) if bound is None else close_to(expected, relative=bound)
+    It may be off by `rounds` tolerances of each value, or by `sums` of the largest value.
+    """
+
+    def matcher(op: str, expected: Array, rounds: float = 0, sums: float = 0) -> ArrayMatcher:
+        bound = expectations.tolerance(attempt.target, op, dtype_name(expected), rounds or sums)
+        if bound is None:
+            return exactly(expected)
+        largest = np.abs(expected).max(initial=0, where=np.isfinite(expected)) if sums else 0
+        return close_to(expected, relative=bound, absolute=bound * float(largest))
 
     return matcher
 

@@ -11,7 +11,6 @@ from ..machine.registry import Registry
 MARKS = {
     "upstream": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
     "capability": "a capability that the binding must claim",
-    "needs_kernels": "the case means nothing on a device without arithmetic kernels",
     "needs_accelerator": "the case means nothing on a CPU",
     "through_wrappers": "`mode` calls each op's own wrapper, if the binding claims those",
     "large": "the case needs over 2 GiB, and runs only with --large",
@@ -25,7 +24,7 @@ def _mark(name: str) -> Any:
 
 
 upstream, capability = _mark("upstream"), _mark("capability")
-needs_kernels, needs_accelerator = _mark("needs_kernels"), _mark("needs_accelerator")
+needs_accelerator = _mark("needs_accelerator")
 through_wrappers, large = _mark("through_wrappers"), _mark("large")
 
 

@@ -43,6 +43,13 @@ class Mode(ABC):
     @abstractmethod
     def add_function(self, function: Function) -> None: ...
 
+    @abstractmethod
+    def watch(self, xs: list[Value]) -> None:
+        """Comes before the ops that `gradients` is to differentiate."""
+
+    @abstractmethod
+    def gradients(self, ys: list[Value], xs: list[Value], seeds: Any) -> list[Value | None]: ...
+
     def read(self, value: Value) -> Array:
         [array] = self.read_all([value])
         return array
@@ -56,7 +63,12 @@ class Mode(ABC):
         return self.input(np.asarray(inputs)) if is_array else inputs
 
     @abstractmethod
-    def input(self, array: Array) -> Value: ...
+    def input(self, array: Array, shaped: bool = False) -> Value:
+        """`shaped`: a graph knows its shape before it runs."""
+
+    @abstractmethod
+    def constant(self, array: Array) -> Value:
+        """A graph knows its values before it runs."""
 
     @abstractmethod
     def wrap(self, tensor: Tensor) -> Value: ...
@@ -82,7 +94,10 @@ class EagerMode(Mode):
         self.context = binding.context(config)
         self._run = self.context.call if by_wrapper else self.context.execute
 
-    def input(self, array: Array) -> Value:
+    def input(self, array: Array, shaped: bool = False) -> Value:
+        return self.context.handle(array)
+
+    def constant(self, array: Array) -> Value:
         return self.context.handle(array)
 
     def effect(self, op: str, /, *values: Value) -> Callable[[], object]:
@@ -90,6 +105,12 @@ class EagerMode(Mode):
 
     def add_function(self, function: Function) -> None:
         self.context.add_function(function)
+
+    def watch(self, xs: list[Value]) -> None:
+        self._tape = self.context.tape(xs)
+
+    def gradients(self, ys: list[Value], xs: list[Value], seeds: Any) -> list[Value | None]:
+        return self._tape.gradients(ys, xs, seeds)
 
     def read_all(self, values: list[Value]) -> list[Array]:
         return [value.numpy() for value in values]
@@ -117,20 +138,27 @@ class GraphMode(Mode):
         self._feeds: dict[str, Tensor] = {}
         self._numbers = itertools.count()
 
-    def input(self, array: Array) -> Value:
-        return self._feed(self._binding.tensor(array), dtype_name(array))
+    def input(self, array: Array, shaped: bool = False) -> Value:
+        attrs = {"shape": array.shape} if shaped else {}
+        return self._feed(self._binding.tensor(array), dtype_name(array), **attrs)
+
+    def constant(self, array: Array) -> Value:
+        return self._source("Const", value=array, dtype=dtype_name(array))
 
     def wrap(self, tensor: Tensor) -> Value:
         return self._feed(tensor, tensor.dtype)
 
-    def _feed(self, tensor: Tensor, dtype: str) -> Value:
+    def _feed(self, tensor: Tensor, dtype: str, **attrs: Attr) -> Value:
         """A placeholder: a constant would be folded, and the kernel under test never run."""
+        output = self._source("Placeholder", dtype=dtype, **attrs)
+        self._feeds[output] = tensor
+        return output
+
+    def _source(self, op: str, **attrs: Attr) -> str:
         try:
-            name = self.graph.add("Placeholder", name=self._new_name(), device=HOST, dtype=dtype)
-        except NoResult as error:  # the op under test is added by the same verb
+            return f"{self.graph.add(op, name=self._new_name(), device=HOST, **attrs)}:0"
+        except NoResult as error:  # the op under test may be added by the same verb
             raise Mismatch(of_no_result(error)) from None
-        self._feeds[f"{name}:0"] = tensor
-        return f"{name}:0"
 
     def _new_name(self) -> str:
         return f"n{next(self._numbers)}"
@@ -141,6 +169,12 @@ class GraphMode(Mode):
 
     def add_function(self, function: Function) -> None:
         self.graph.add_function(function)
+
+    def watch(self, xs: list[Value]) -> None:
+        """A graph is its own record."""
+
+    def gradients(self, ys: list[Value], xs: list[Value], seeds: Any) -> list[Value | None]:
+        return self.graph.gradients(ys, xs, seeds)
 
     def read_all(self, values: list[Value]) -> list[Array]:
         return [tensor.numpy() for tensor in self.tensors(values)]

@@ -100,7 +100,11 @@ def _watch(
     result.device = device
     entries = read_entries(known_failures, {"device": _DEVICES}) if known_failures else []
     library = find_library(given) if given or device != "cpu" else _installed_library()
-    plugin = build_emulator(library) if library and device != "cpu" else None
+    plugin = None
+    if library and device != "cpu":
+        from ..testbed.starting import registry_of
+
+        plugin = build_emulator(library, lambda: registry_of(library))
     environment = {**os.environ, **(prefix_environment(library) if library else {})}
 
     with Recording(library, find_leaks=True) as recording:

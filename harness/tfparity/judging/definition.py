@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-Cell = tuple[str, str]  # an op and a dtype, or "others" for those that no device has it for
+from ..machine.registry import Types
+
+# An op, and a dtype, an edge, or "others" for the dtypes that no device has it for.
+Cell = tuple[str, str]
 
 
 class Variant(NamedTuple):
@@ -12,6 +15,7 @@ class Variant(NamedTuple):
     id: str
     value: Any  # what the fixture `variant` gives
     cell: Cell | None = None
+    types: Types | None = None  # those of the cell's op, which decide its kernel
 
 
 @dataclass(eq=False, slots=True)
@@ -24,10 +28,10 @@ class Definition:
     capabilities: list[str]  # all that it needs, from general to particular
     upstream: list[str] = field(default_factory=list)
     cell: Cell | None = None
+    types: Types | None = None
     variant: Any = None
     file: str = ""  # that has its code
     large: bool = False
-    needs_kernels: bool = False
     needs_accelerator: bool = False
     through_wrappers: bool = False
     uses_device: bool = False  # it runs on each profile, and not just on the first

@@ -2,15 +2,16 @@
 
 from ..contract.verbs import Handle
 from ..errors import CannotRun
-from ..machine.profiles import BUILT_IN, DEVICE_PREFIX, Profile
+from ..machine.profiles import CPU, DEVICE_PREFIX, GPU, Profile
+from ..machine.tables import Row, rows_by, table
 from ..patterns import matches
 from ..testbed.target import Target
 from ..versions import in_range
-from .definition import Cell, Definition
-from .tables import Row, rows_by, table
+from . import kernels
+from .definition import Definition
+from .kernels import NOT_GENERATED
 
-_NOT_GENERATED = "-"
-_OPS_FOR_ANY_DEVICE = ("Identity", "Reshape", "Shape", "Size", "Rank")
+_MEASURED = [CPU, GPU]
 
 
 class Placement(str):
@@ -34,7 +35,6 @@ def where(handle: Handle) -> Placement:
 
 
 def measured_rows() -> dict[str, list[Row]]:
-    """Each case's rows: a general one, then any for particular library versions."""
     return rows_by("case", "placement.tsv", "ownership.tsv")
 
 
@@ -42,9 +42,8 @@ def is_generated(case: Definition, target: Target) -> bool:
     """Whether the case means something on its profile."""
     profile = target.profile
     return not (
-        (case.needs_kernels and not profile.has_kernels)
-        or (case.needs_accelerator and not profile.is_accelerator)
-        or ((case.uses_table or case.cell) and expected_outcome(case, target) == _NOT_GENERATED)
+        (case.needs_accelerator and not profile.is_accelerator)
+        or ((case.uses_table or case.cell) and expected_outcome(case, target) == NOT_GENERATED)
     )
 
 
@@ -53,32 +52,24 @@ def expected_outcome(case: Definition, target: Target) -> str | None:
     profile = target.profile
     if profile.vendors_plugin and (stated := target.vendor.placement_of(case.id)):
         return stated
-    if case.cell:
-        return _of_cell(case.cell, profile)
-    general, *exceptions = measured_rows().get(case.id, [{}])
-    row = next((r for r in exceptions if in_range(target.library_version, r["library"])), general)
-    if not all(row.get(measured.name) for measured in BUILT_IN):
+    if case.cell and case.types is not None:
+        return kernels.outcome(profile, target.registry, case.cell, case.types)
+    if case.cell:  # a vendor's device may have the dtypes that no other has
+        return NOT_GENERATED if profile.vendors_plugin else "refused"
+    [row] = measured_rows().get(case.id, [{}])
+    if not all(row.get(measured.name) for measured in _MEASURED):
         remedy = "Add it to fixtures/placement.tsv or fixtures/ownership.tsv."
         raise CannotRun(f"The case {case.id} has no whole row of expected outcomes.", remedy)
     if not profile.vendors_plugin:
-        return row[profile.name]
+        return row[_column(profile)]
     # What holds on every device that was measured must hold on a vendor's too.
-    seen = {row[p.name].replace(p.short_device, profile.short_device) for p in BUILT_IN}
+    seen = {row[p.name].replace(p.short_device, profile.short_device) for p in _MEASURED}
     return seen.pop() if len(seen) == 1 else None
 
 
-def _of_cell(cell: Cell, profile: Profile) -> str | None:
-    op, dtype = cell
-    code = "-" if dtype == "others" else rows_by("op", "kernels.tsv")[op][0][dtype]
-    if profile.vendors_plugin:
-        return _NOT_GENERATED if code == "-" else None
-    if not profile.has_kernels and code != "c" and op not in _OPS_FOR_ANY_DEVICE:
-        return _NOT_GENERATED
-    if not profile.is_accelerator:
-        return "refused" if code == "-" or "!" in code else "CPU:0"
-    if code in ("-", "c"):
-        return "refused"
-    return profile.short_device + (" backed by CPU:0" if code == "H" else "")
+def _column(profile: Profile) -> str:
+    """The emulated GPU is held to what the hardware does."""
+    return GPU.name if profile.is_accelerator else CPU.name
 
 
 def library_fault(case: Definition, target: Target) -> str:
@@ -87,15 +78,17 @@ def library_fault(case: Definition, target: Target) -> str:
         if (
             case.profile in row["profiles"].split()
             and in_range(target.library_version, row["library"])
-            and matches(row["cases"], case.id)
+            and any(matches(pattern, case.id) for pattern in row["cases"].split())
         ):
             return row["fault"]
     return ""
 
 
-def tolerance(target: Target, op: str, dtype: str, rounds: bool) -> float | None:
-    """The relative error allowed; None for none. `rounds`: the op may round differently."""
-    if target.profile.vendors_plugin and (own := target.vendor.tolerance_of(op, dtype)) is not None:
-        return own
-    rows = rows_by("dtype", "tolerances.tsv").get(dtype) if rounds else None
-    return float(rows[0]["gpu" if target.profile.is_accelerator else "cpu"]) if rows else None
+def tolerance(target: Target, op: str, dtype: str, count: float) -> float | None:
+    """The relative error allowed; None for none. `count`: how many of the dtype's the op needs."""
+    rows = rows_by("dtype", "tolerances.tsv").get(dtype) if count else None
+    usual = count * float(rows[0][_column(target.profile)]) if rows else None
+    own = target.vendor.tolerance_of(op, dtype) if target.profile.vendors_plugin else None
+    if own is None:
+        return usual
+    return max(own, usual) if usual and count > 1 else own

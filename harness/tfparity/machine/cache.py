@@ -71,6 +71,10 @@ def sha256_of(file: Path) -> str:
         with file.open("rb") as content:
             return hashlib.file_digest(content, "sha256").digest()
 
+    return remembered("sha256-{}", state_of(file), digest).hex()
+
+
+def state_of(file: Path) -> str:
+    """Changes whenever the file is touched."""
     stat = file.stat()
-    state = repr([file, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])
-    return remembered("sha256-{}", state, digest).hex()
+    return repr([file, stat.st_ino, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns])

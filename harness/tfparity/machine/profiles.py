@@ -22,7 +22,6 @@ class Profile:
     description: str
     config_fields: dict[str, Any] = field(default_factory=dict)  # of the ConfigProto
     is_accelerator: bool = True
-    has_kernels: bool = True
     uses_gpu: bool = False  # no other profile may see the hardware
     is_emulated: bool = False
     vendors_plugin: Path | None = None
@@ -75,7 +74,6 @@ EMULATED_GPU = Profile(
     "a GPU emulated in host memory, not hardware; it has CUDA's table of kernels and computes "
     "with the CPU's, so it checks placement, copies and host memory, never CUDA's arithmetic",
     _TWO_COPY_STREAMS,
-    has_kernels=False,
     is_emulated=True,
 )
 BUILT_IN = [CPU, GPU, EMULATED_GPU]

@@ -42,7 +42,6 @@ def define(item: pytest.Item, variants_of: VariantsOf) -> list[Definition]:
         upstream=marks["upstream"],
         file=str(item.path),
         large=bool(marks["large"]),
-        needs_kernels=bool(marks["needs_kernels"]),
         needs_accelerator=bool(marks["needs_accelerator"]),
         through_wrappers=bool(marks["through_wrappers"]),
         uses_device="device" in item.fixturenames,
@@ -52,7 +51,7 @@ def define(item: pytest.Item, variants_of: VariantsOf) -> list[Definition]:
         return [case(id_)]
     start = f"{id_[:-1]}-" if id_.endswith("]") else f"{id_}["
     return [
-        case(f"{start}{variant.id}]", cell=variant.cell, variant=variant.value)
+        case(f"{start}{variant.id}]", cell=variant.cell, types=variant.types, variant=variant.value)
         for variant in variants_of(marks["each"][0])
     ]
 

@@ -1,5 +1,6 @@
 """The loaded library, from which every other object comes."""
 
+import ctypes
 import os
 from collections.abc import Sequence
 from pathlib import Path
@@ -105,6 +106,11 @@ class Library:
         """Load a PluggableDevice for good. It must come before the first context or session."""
         resolved = Path(path).resolve()
         if resolved not in _plugins:
-            self.api.share_symbols()
+            # A plugin that is written for the Python package finds the C API under that name, and
+            # expects the rest to stay private: Intel's has an LLVM of its own.
+            try:
+                ctypes.CDLL("_pywrap_tensorflow_internal.so")
+            except OSError:
+                self.api.share_symbols()
             self.api.TF_LoadPluggableDeviceLibrary(c_name(str(resolved)))
             _plugins.add(resolved)

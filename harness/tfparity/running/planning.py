@@ -10,7 +10,7 @@ from ..contract.messages import VERBS
 from ..errors import CannotRun
 from ..judging.definition import Definition
 from ..judging.expectations import is_generated, library_fault
-from ..judging.tables import table, upstream_tests
+from ..machine.tables import table, upstream_tests
 from ..patterns import is_plain, matching
 from ..results.known_failures import Entry
 from ..results.report import Binding, Device, KnownFailures, Ledger, LibraryFile, Listed, Report
@@ -80,7 +80,7 @@ class _Suite:
         if "plugin" in testbed.targets:
             testbed.targets["plugin"].vendor.check(
                 {case.id for case in self.generated if case.uses_table},
-                {row["op"] for row in table("kernels.tsv")},
+                {case.cell[0] for case in self.generated if case.cell},
                 {row["dtype"] for row in table("tolerances.tsv")},
             )
 

@@ -70,6 +70,7 @@ class Testbed:
         try:
             return self._launched[""].worker.connect()
         except CannotStart as error:
+            self._launched[""].worker.stop()  # or the next try would wait for a second answer
             raise CannotRun(
                 f"The library {self.library} cannot be loaded: {error.reason}",
                 f"Check that it is a whole libtensorflow for this platform. {HOW_TO_GET_ONE}",
@@ -80,16 +81,13 @@ class Testbed:
         """Empty if the library cannot give it; the cases that ask for the same then fail."""
         self._inspector()
         try:
-            lists = self._launched[""].worker.ask(
-                lambda connection: (connection.binding.op_list(), connection.binding.all_kernels())
-            )
-            return Registry.parse(*lists)
+            return self._launched[""].worker.ask(_registry_of)
         except (NoResult, DecodeError, CannotStart):
             return Registry()
 
     @property
     def gpu_build(self) -> bool:
-        return any(kernel.device_type == "GPU" for kernel in self.registry.kernels["MatMul"])
+        return any(kernel.device_type == "GPU" for kernel in self.registry.kernels("MatMul"))
 
     def inspect_library(self) -> None:
         connection = self._inspector()
@@ -131,7 +129,9 @@ class Testbed:
         self, name: str, command: list[str], profile: Profile, is_under_test: bool
     ) -> Target:
         try:
-            plugin = build_emulator(self.library) if profile.is_emulated else profile.vendors_plugin
+            plugin = profile.vendors_plugin
+            if profile.is_emulated:
+                plugin = build_emulator(self.library, lambda: self.registry)
         except CannotRun as error:
             raise Absent(error.cause, error.remedy) from None
         setup = Setup(
@@ -160,7 +160,7 @@ class Testbed:
         if profile.uses_gpu:
             self._launch_for(profile)
         target = self._launched[profile.name]
-        target.library_version = self.library_version
+        target.library_version, target.registry = self.library_version, self.registry
         if profile.is_accelerator:
             find_device(target, bool(self._asked_for))
         self._check_worker(target)
@@ -191,6 +191,19 @@ class Testbed:
         if not self.settings.timing:
             pids = loaded or [connection.process.pid]
             target.instruments[instruments.HEAP_POISONING] = instruments.try_heap_poisoning(pids)
+
+
+def _registry_of(connection: Connection) -> Registry:
+    binding = connection.binding
+    registry = Registry.parse(binding.op_list(), binding.all_kernels())
+    registry.lends_variables = binding.exports("TF_GetInputTensorFromVariable")
+    return registry
+
+
+def registry_of(library: Path) -> Registry:
+    with Testbed(Settings(library, devices=(CPU.name,), no_monitor=True)) as testbed:
+        testbed.launch()
+        return testbed.registry
 
 
 def _text(path: Path) -> str:

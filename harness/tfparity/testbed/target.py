@@ -7,6 +7,7 @@ from ..client.connection import Connection
 from ..client.supervisor import CannotStart, Supervisor
 from ..errors import CannotRun
 from ..machine.profiles import Profile
+from ..machine.registry import Registry
 from ..machine.vendor import VendorExpectations
 from ..monitor import Recording
 from ..results.watch import CallFinding
@@ -19,6 +20,7 @@ class Target:
     monitor: Recording | None
     vendor: VendorExpectations
     library_version: str = ""
+    registry: Registry = field(default_factory=Registry)  # the library's, without any plugin
     instruments: dict[str, str] = field(default_factory=dict)  # why each is absent, or ""
     stray_findings: list[CallFinding] = field(default_factory=list)  # from outside any case
 
