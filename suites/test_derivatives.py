@@ -6,7 +6,17 @@ import functools
 import numpy as np
 import pytest
 
-from tfparity.cases import Refused, Variant, capability, close_to, each, exactly, through_wrappers
+from tfparity.cases import (
+    Refused,
+    Unsupported,
+    Variant,
+    capability,
+    close_to,
+    each,
+    exactly,
+    needs_own_gradients,
+    through_wrappers,
+)
 
 from .op_values import OPS
 from .op_values.differences import differentiable_use, finite_differences, weights_for
@@ -16,17 +26,35 @@ f32 = np.float32
 X = f32([[1, -2, 3], [0.5, 4, -1]])
 
 
-def differentiable(registry):
-    for op in OPS.values():
-        if op.gradient and op.name in registry.ops:
-            yield Variant(op.name, (op.name, ""))
-            yield from (Variant(f"{op.name}-{case}", (op.name, case)) for case in op.also)
+# Ops that the C API cannot differentiate, with the inputs by which others can. For LRN it has
+# a gradient that drops the attributes.
+BEYOND_THE_C_API = {
+    (0,): """Cumprod Digamma Erfc EuclideanNorm ExtractImagePatches Gather MatrixDeterminant
+        LRN MatrixInverse SegmentMean
+        SparseSegmentMean SparseSoftmaxCrossEntropyWithLogits TopKV2""",
+    (0, 1): "Conv3D Cross MatrixSolve MatrixTriangularSolve MulNoNan Xdivy Xlog1py Xlogy",
+    (0, 2): "Conv2DBackpropFilter TensorScatterAdd TensorScatterUpdate",
+    (0, 1, 2): "FusedBatchNorm FusedBatchNormV2",
+    (4,): "StridedSliceGrad",
+}
+
+
+def variants_of(ops):
+    def variants(registry):
+        for op in (op for op in ops if op.name in registry.ops):
+            gives_a_list = len(registry.ops[op.name].output_arg) == 1
+            for case in ("", *op.also):
+                name = f"{op.name}-{case}".strip("-")
+                yield Variant(name, (op.name, op.gradient, None if gives_a_list else 1, case))
+
+    return variants
 
 
 @functools.cache
-def expected_for(name, case, broadcasts=True):
-    use = differentiable_use(OPS[name], case, broadcasts)
-    return use, weights_for(use), finite_differences(use)
+def expected_for(name, by, results, case, broadcasts=True):
+    use = differentiable_use(OPS[name]._replace(gradient=by), case, broadcasts)
+    weights = weights_for(use, results)
+    return use, weights, finite_differences(use, weights)
 
 
 def watched(mode, *arrays):
@@ -42,25 +70,45 @@ def derivatives(mode, ys, xs, seeds=None):
     return [None if value is None else next(arrays) for value in found]
 
 
-@capability("ops")
-@each(differentiable)
-def test_op(differentiating, variant, connection, library_fault):
-    """The gradient by each input has its shape, and agrees with finite differences."""
-    claimed = connection.identity.capabilities
-    has_its_own = "tape" in claimed and "c-api" not in claimed
-    if library_fault and not has_its_own:
-        variant = variant[0], "", False
-    mode, (use, weights, expected) = differentiating, expected_for(*variant)
+def assert_differentiates(mode, use, weights, expected):
     xs = watched(mode, *use.differentiated())
     inputs = use.with_differentiated(xs, mode.constant)
-
-    values = mode.op(use.op.name, *inputs, outputs=len(weights), **use.attrs)
+    values = mode.op(use.op.name, *inputs, outputs=len(use.exact_results()), **use.attrs)
     # Weighed by an op and not by seeds, so that a fault in those fails their own cases alone.
-    pairs = zip(values if isinstance(values, list) else [values], weights, strict=True)
-    ys = [mode.op("Mul", y, mode.constant(weight)) for y, weight in pairs if weight is not None]
+    pairs = zip(values if isinstance(values, list) else [values], weights, strict=False)
+    ys = [mode.op("Mul", y, mode.constant(weight)) for y, weight in pairs]
 
-    for found, array in zip(derivatives(mode, ys, xs), expected, strict=True):
-        assert found == close_to(array, relative=1e-4, absolute=1e-5 * np.abs(array).max())
+    try:
+        found = derivatives(mode, ys, xs)
+    except Refused as error:  # the C API's words, and those of the Python package
+        if "No gradient defined" in error.message:
+            raise Unsupported(f"there is no gradient for {use.op.name}") from None
+        raise
+
+    for derivative, array in zip(found, expected, strict=True):
+        assert derivative == close_to(array, relative=1e-4, absolute=1e-5 * np.abs(array).max())
+
+
+@capability("ops")
+@each(variants_of([op for op in OPS.values() if op.gradient]))
+def test_op(differentiating, variant, attempt, library_fault):
+    """The gradient by each input has its shape, and agrees with finite differences."""
+    if library_fault and not attempt.target.has_own_gradients:
+        variant = *variant[:-1], "", False
+
+    assert_differentiates(differentiating, *expected_for(*variant))
+
+
+@needs_own_gradients
+@capability("ops")
+@each(
+    variants_of(
+        [OPS[n]._replace(gradient=by) for by, ns in BEYOND_THE_C_API.items() for n in ns.split()]
+    )
+)
+def test_further_op(differentiating, variant):
+    """A gradient that the binding has written itself agrees with finite differences."""
+    assert_differentiates(differentiating, *expected_for(*variant))
 
 
 def test_value_that_is_used_twice(differentiating):
@@ -139,6 +187,18 @@ def test_unconnected_input(differentiating):
         found = derivatives(mode, [y], [unconnected, x])
 
     assert found in ("refused", [None, exactly(2 * X)], [close_to(f32([0, 0])), exactly(2 * X)])
+
+
+@pytest.mark.parametrize("op", ["StopGradient", "Floor", "ZerosLike"])
+def test_input_that_is_cut_off(differentiating, op):
+    """Where no path has a gradient, there is none, or zeros, or else an error."""
+    [x] = watched(mode := differentiating, X)
+    y, found = mode.op(op, x), "refused"
+
+    with contextlib.suppress(Refused):
+        found = derivatives(mode, [y], [x])
+
+    assert found in ("refused", [None], [close_to(0 * X)])
 
 
 def test_float64_stays_float64(differentiating):

@@ -96,7 +96,13 @@ OPS = [
     binary("TruncateDiv", lambda x, y: np.trunc(x / y), "int64 int16", first=(-99, 99)),
     binary("TruncateMod", np.fmod, "int32 float32", first=(-99, 99), rounds=1),
     binary("Mod", np.fmod, "int32 float64", first=(-99, 99), rounds=1),
-    binary("DivNoNan", lambda x, y: np.where(y == 0, 0, x / y), zeros=(False, True), rounds=1),
+    binary(
+        "DivNoNan",
+        lambda x, y: np.where(y == 0, 0, x / y),
+        zeros=(False, True),
+        rounds=1,
+        gradient=BOTH,
+    ),
     Op(
         "MulNoNan",
         lambda d: [d.with_specials(d.shape), d.values(d.other_shape, zeros=True)],
@@ -128,12 +134,14 @@ OPS = [
         lambda d: [d.values(d.shape), *np.array([-1, 2], d.dtype)],
         np.clip,
         NUMBERS,
+        gradient=(0,),
     ),
     Op(
         "AddN",
         lambda d: [[d.with_specials(d.shape) for _ in range(3 + 7 * (not d.edge))]],
         sum,
         NUMBERS,
+        gradient=(0,),
     ),
     Op(
         "Select",

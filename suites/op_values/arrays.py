@@ -204,6 +204,7 @@ OPS = [
         lambda x, sizes, axis, num_split: tuple(np.split(x, np.cumsum(sizes[:-1]), axis)),
         NUMBERS,
         {"num_split": 3},
+        gradient=X,
     ),
     of_block("Tile", np.tile, [2, 1, 1], gradient=X),
     of_block("Pad", np.pad, [[0, 0], [2, 1], [0, 1]], gradient=X),
@@ -212,6 +213,7 @@ OPS = [
         lambda d: [d.moved((2, 3, 4)), *ints(PADDINGS), d.values(())],
         lambda x, paddings, value: np.pad(x, paddings, constant_values=value),
         NUMBERS,
+        gradient=X,
     ),
     Op(
         "MirrorPad",
@@ -245,7 +247,13 @@ OPS = [
         NUMBERS,
         gradient=X,
     ),
-    of_block("Roll", lambda x, shift, axis: np.roll(x, tuple(shift), tuple(axis)), [-1, 5], [1, 2]),
+    of_block(
+        "Roll",
+        lambda x, shift, axis: np.roll(x, tuple(shift), tuple(axis)),
+        [-1, 5],
+        [1, 2],
+        gradient=X,
+    ),
     Op(
         "ConjugateTranspose",
         lambda d: [d.values((d.few(2), d.size(), d.few(4, 2))), *ints([2, 0, 1])],

@@ -87,6 +87,7 @@ def convolution(
             by_input,
             lambda d: [*ints(x_shape(d)), filter(d), gradient(d)],
             input_gradient,
+            gradient=(1, 2) * (forward == "Conv2D"),
             **common,
         ),
         Op(

@@ -36,7 +36,7 @@ def differentiable_use(op, case, broadcasts):
     """In float32, with operands that broadcast if they can, and no two values alike."""
     attrs = op.attrs | op.also.get(case, {})
     edge = "broadcast" if broadcasts and "broadcast" in op.edges("float32") else "plain"
-    use = DifferentiableUse(op, op.inputs(Draw("float32", edge, attrs)), attrs)
+    use = DifferentiableUse(op, op.inputs(Draw("float32", edge, attrs, smooth=True)), attrs)
     nudged = [
         np.asarray(x + (np.arange(x.size).reshape(x.shape) % 29 + n / 4) / 1024, np.float32)
         for n, x in enumerate(use.differentiated())
@@ -44,18 +44,18 @@ def differentiable_use(op, case, broadcasts):
     return use._replace(inputs=use.with_differentiated(nudged))
 
 
-def weights_for(use):
-    """What each result is multiplied by, before all are summed. None leaves one out."""
-    draw, results = Draw("float32"), use.exact_results()
-    return [None if y is None else draw.values(np.shape(y), -1, 1) for y in results]
+def weights_for(use, count):
+    """What each of the first `count` results is multiplied by, before all are summed."""
+    draw = Draw("float32")
+    return [draw.values(np.shape(y), -1, 1) for y in use.exact_results()[:count]]
 
 
-def finite_differences(use):
-    xs, weights = [x.astype(float) for x in use.differentiated()], weights_for(use)
+def finite_differences(use, weights):
+    xs = [x.astype(float) for x in use.differentiated()]
 
     def total():
-        pairs = zip(use.results_at(xs), weights, strict=True)
-        return sum(np.sum(y * weight) for y, weight in pairs if weight is not None)
+        pairs = zip(use.results_at(xs), weights, strict=False)
+        return sum(np.sum(y * weight) for y, weight in pairs)
 
     start, gradients = total(), [np.zeros(x.shape, np.float32) for x in xs]
     for x, gradient in zip(xs, gradients, strict=True):

@@ -27,8 +27,9 @@ def _noise():
 class Draw:
     """`edge` is "" for the usual inputs, or one of those that `edges` then names."""
 
-    def __init__(self, dtype, edge="", attrs=None):
+    def __init__(self, dtype, edge="", attrs=None, smooth=False):
         self.dtype, self.edge, self.attrs, self.edges = dtype, edge, attrs or {}, {}
+        self.smooth = smooth  # the op is to be differentiated at these values
         self._taken = self._with_specials = 0
 
     def _meets(self, *edges):
@@ -86,7 +87,7 @@ class Draw:
             if dtype.kind == "c":
                 drawn = drawn + 1j * (self.integers(shape, 8, -8) + 0.5) / 8
         array = np.array(drawn, dtype)
-        if zeros:
+        if zeros and not self.smooth:
             array.flat[::3] = 0
         return array
 

@@ -75,7 +75,7 @@ OPS = [
     Op(
         "Round", lambda d: [np.asarray(8 * d.with_specials(d.shape))], np.rint, rounds=1
     ),  # all ties
-    Op("Sign", lambda d: [d.with_specials(d.shape, zeros=True)], np.sign, NUMBERS),
+    Op("Sign", lambda d: [d.with_specials(d.shape, zeros=True)], np.sign, NUMBERS, gradient=X),
     Op("Erfc", on(-2, 2), special("erfc"), sums=1),
     Op("Erfinv", on(-1, 1), special("erfinv"), rounds=2, gradient=X),
     Op("Ndtri", on(0, 1), special("ndtri"), rounds=2, gradient=X),

@@ -170,6 +170,7 @@ OPS = [
         cropped,
         attrs={"method": b"bilinear", "extrapolation_value": 9.5},
         sums=1,
+        gradient=(0,),
     ),
     Op("RGBToHSV", colours(), to_hsv, sums=1),
     Op("HSVToRGB", colours(), to_rgb, sums=1),

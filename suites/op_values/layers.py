@@ -52,7 +52,7 @@ def softmax(x):
 def logits(d):
     """The second row is so large that an exponential of it overflows."""
     x = d.values((d.size(3), d.few(4, 2)))
-    x[1:2] += 0 if d.edge == "plain" else 96
+    x[1:2] += 0 if d.smooth else 96
     return x
 
 
@@ -147,6 +147,7 @@ def batch_norms(suffix, dtypes, reserved):
             attrs,
             {"training": training, "training_nchw": training | NCHW["nchw"], **NCHW},
             sums=2,
+            gradient=(0, 1, 2) if suffix == "V3" else (),
         ),
         Op(
             f"FusedBatchNormGrad{suffix}",
@@ -201,7 +202,7 @@ OPS = [
         gradient=X,
     ),
     Op("LogSoftmax", lambda d: [logits(d)], log_softmax, sums=1, gradient=X),
-    Op("SoftmaxCrossEntropyWithLogits", soft_labels, cross_entropy, sums=2),
+    Op("SoftmaxCrossEntropyWithLogits", soft_labels, cross_entropy, sums=2, gradient=X),
     Op(
         "SparseSoftmaxCrossEntropyWithLogits",
         lambda d: [x := logits(d), d.integers(x.shape[:1], x.shape[1], dtype="int64")],

@@ -49,7 +49,7 @@ def batch_product(name, broadcasts, dtypes=WITH_COMPLEX, **attrs):
         dtypes,
         attrs,
         sums=1,
-        gradient=BOTH if name != "BatchMatMulV3" else (),
+        gradient=BOTH,
     )
 
 

@@ -10,7 +10,7 @@ SHAPES = {2: (3, 4), 3: (2, 3, 4)}
 
 
 def shape(d, rank):
-    """A batch of signals. It is the batch that is long: in old releases a long signal loses digits."""
+    """It is the batch that is long, since in old releases a long signal loses digits."""
     return (d.size(2), d.few(6, 2)) if rank == 1 else (2, *SHAPES[rank])
 
 

@@ -22,6 +22,7 @@ from .marks import (
     each,
     large,
     needs_accelerator,
+    needs_own_gradients,
     through_wrappers,
     upstream,
 )
@@ -45,6 +46,7 @@ __all__ = [
     "exactly",
     "large",
     "needs_accelerator",
+    "needs_own_gradients",
     "numpy_dtype",
     "protos",
     "table",

@@ -12,6 +12,7 @@ MARKS = {
     "upstream": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
     "capability": "a capability that the binding must claim",
     "needs_accelerator": "the case means nothing on a CPU",
+    "needs_own_gradients": "the case means nothing for a binding that uses the C API's",
     "through_wrappers": "`mode` calls each op's own wrapper, if the binding claims those",
     "large": "the case needs over 2 GiB, and runs only with --large",
     "each": "a function from the library's Registry to the Variants that the case stands for",
@@ -24,7 +25,7 @@ def _mark(name: str) -> Any:
 
 
 upstream, capability = _mark("upstream"), _mark("capability")
-needs_accelerator = _mark("needs_accelerator")
+needs_accelerator, needs_own_gradients = _mark("needs_accelerator"), _mark("needs_own_gradients")
 through_wrappers, large = _mark("through_wrappers"), _mark("large")
 
 

@@ -33,6 +33,7 @@ class Definition:
     file: str = ""  # that has its code
     large: bool = False
     needs_accelerator: bool = False
+    needs_own_gradients: bool = False
     through_wrappers: bool = False
     uses_device: bool = False  # it runs on each profile, and not just on the first
     uses_table: bool = False  # what it expects depends on the device

@@ -43,6 +43,7 @@ def define(item: pytest.Item, variants_of: VariantsOf) -> list[Definition]:
         file=str(item.path),
         large=bool(marks["large"]),
         needs_accelerator=bool(marks["needs_accelerator"]),
+        needs_own_gradients=bool(marks["needs_own_gradients"]),
         through_wrappers=bool(marks["through_wrappers"]),
         uses_device="device" in item.fixturenames,
         uses_table="measured" in item.fixturenames,

@@ -119,7 +119,7 @@ class Graph(GraphReader):
 
     def gradients(
         self, ys: Sequence[str], xs: Sequence[str], seeds: Sequence[str] | None = None
-    ) -> list[str]:
+    ) -> list[str | None]:
         """Add the derivative of the sum of `ys` by each of `xs`. `seeds` default to ones."""
         api, graph = self.api, self.pointer
         if seeds is not None and len(seeds) != len(ys):
@@ -134,7 +134,7 @@ class Graph(GraphReader):
             weights,
             results,
         )
-        return [ports.port_name(api, result) for result in results]
+        return [ports.port_name(api, port) if port.operation else None for port in results]
 
     def to_function(
         self,

@@ -26,7 +26,7 @@ class Tape:
 
     def gradients(
         self, ys: Sequence[Handle], xs: Sequence[Handle], seeds: Sequence[Handle] | None = None
-    ) -> list[Handle]:
+    ) -> list[Handle | None]:
         """Stop recording, and give the derivative of the sum of `ys` by each of `xs`."""
         recorded, self.recorded = self.recorded, None
         if recorded is None:
@@ -50,7 +50,6 @@ class Tape:
             outputs.update(zip(results, graph.outputs(name), strict=True))
         weights = None if seeds is None else output_of(seeds)
         derivatives = graph.gradients(output_of(ys), output_of(xs), weights)
-        return [
-            Handle(api, api.TFE_NewTensorHandle(tensor.pointer), self._context)
-            for tensor in graph.session(self._context.config).run(derivatives, feeds)
-        ]
+        tensors = graph.session(self._context.config).run([*filter(None, derivatives)], feeds)
+        handles = (Handle(api, api.TFE_NewTensorHandle(t.pointer), self._context) for t in tensors)
+        return [next(handles) if name else None for name in derivatives]

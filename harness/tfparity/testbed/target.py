@@ -1,5 +1,6 @@
 """What a case runs on: one profile's worker, and the instruments on it."""
 
+import functools
 import shlex
 from dataclasses import dataclass, field
 
@@ -32,6 +33,12 @@ class Target:
         if self.monitor:
             connection.mark = self.monitor.mark
         return connection
+
+    @functools.cached_property
+    def has_own_gradients(self) -> bool:
+        """The C API has no tape, so a binding with one has them. The reference only replays."""
+        claimed = self.connect().identity.capabilities
+        return "tape" in claimed and "c-api" not in claimed
 
     def did_not_start(self, error: CannotStart) -> CannotRun:
         command = shlex.join(self.worker.command)
