@@ -96,10 +96,11 @@ def _layout(api: Api, dtype: np.dtype[Any], shape: tuple[int, ...]) -> tuple[Any
 
 
 def zeros(api: Api, dtype: str, shape: Sequence[int]) -> Tensor:
-    element = dtypes.to_numpy(dtype)
-    _layout(api, element, tuple(shape))  # so that NumPy is not the one to refuse it
-    blank = np.array(b"", object) if dtype == "string" else np.zeros((), element)
-    return copy(api, np.broadcast_to(blank, shape))
+    """As flat bytes, since NumPy allows fewer dimensions. A slot of zeros is an empty string."""
+    _, arguments, byte_size = _layout(api, dtypes.to_numpy(dtype), tuple(shape))
+    tensor = Tensor(api, api.TF_AllocateTensor(*arguments, byte_size))
+    _view(api, tensor.pointer, np.dtype(np.uint8), [byte_size], byte_size)[...] = 0
+    return tensor
 
 
 def copy(api: Api, values: ArrayLike) -> Tensor:
