@@ -11,8 +11,20 @@ from .samples import DTYPE_NUMBERS
 
 def as_the_library_sees(mode, value):
     """What arrived, by a way back that a binding's own mistakes cannot undo."""
-    serialized = mode.op("SerializeTensor", value, device=HOST)
-    text = mode.run("EncodeBase64", serialized, device=HOST, pad=True).item()
+    return _parse(_read_as_text(mode, mode.op("SerializeTensor", value, device=HOST)).item())
+
+
+def all_as_the_library_sees(mode, values):
+    """The same for several, with one result to read."""
+    serialized = [mode.op("SerializeTensor", value, device=HOST) for value in values]
+    return list(map(_parse, _read_as_text(mode, mode.op("Pack", serialized, device=HOST))))
+
+
+def _read_as_text(mode, serialized):
+    return mode.run("EncodeBase64", serialized, device=HOST, pad=True)
+
+
+def _parse(text):
     return from_proto(protos.TensorProto.FromString(base64.urlsafe_b64decode(text)))
 
 

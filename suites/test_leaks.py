@@ -1,12 +1,15 @@
 """Leaks of every kind of object, as objects that are left or as growth of the C heap."""
 
+import functools
+
 import numpy as np
 import pytest
 
 from tfparity.cases import HOST, NO_LEAK, STEADY, Unsupported, capability, exactly, protos
 
+from .boundaries import over
 from .helpers import constant, counter, create_variable, placeholder
-from .samples import M, strings
+from .samples import DTYPES, M, extremes, strings
 from .saved_models import load, write_model
 
 pytestmark = capability("memory")
@@ -15,6 +18,7 @@ c_api = capability("c-api")
 
 # Just under 256 KiB, from which size oneDNN pools tensors and so hides their leaks.
 SIZE = 192 * 1024
+LITTLE = 8 * 1024  # for cases that there are many of
 BYTES, FLOATS = b"x" * SIZE, np.ones(SIZE // 4, np.float32)
 
 
@@ -77,6 +81,47 @@ def test_tensor(binding, growth, release, array):
 def test_small_tensor(binding, small_growth):
     """Nothing is left of a tensor, however small."""
     assert small_growth(lambda: binding.tensor(M).numpy()) == NO_LEAK
+
+
+def arrays_of(dtype):
+    """A binding may convert each in a way of its own. A copy of the last would take LITTLE."""
+    sample = extremes(dtype)
+    count = LITTLE // (24 if dtype == "string" else sample.itemsize)  # a TF_TString's size
+    return [sample[1, 3, ...], sample[0, :0], np.resize(sample, count)]
+
+
+@over(DTYPES)
+def test_tensors_of_each_dtype(binding, repeated, variant):
+    """Nothing is left of a scalar, an empty tensor or a long one that were made and read."""
+
+    def make_and_read():
+        for array in arrays_of(variant):
+            binding.tensor(array).numpy()
+
+    assert repeated(make_and_read).growth(rounds=2, allowance=LITTLE // 2) == NO_LEAK
+
+
+@over(DTYPES)
+def test_results_of_each_dtype(host, repeated, variant):
+    """Nothing is left of an op's result or of a run's, once it has been read."""
+    source = host.op("Identity", arrays_of(variant)[-1])
+
+    def compute():
+        host.read(host.op("Identity", source) if host.has_handles else source)
+
+    assert repeated(compute).growth(rounds=2, allowance=LITTLE // 2) == NO_LEAK
+
+
+def test_long_lists(host, repeated):
+    """The results and the inputs that lie past the end of a small buffer are freed too."""
+    rows = host.input(np.ones((257, 2), np.float32))
+    unpack = functools.partial(host.op, "Unpack", rows, outputs=257, num=257)
+    if host.has_handles:
+        action = lambda: host.op("Pack", unpack())  # noqa: E731
+    else:
+        action = functools.partial(host.tensors, unpack())
+
+    assert repeated(action).growth(rounds=1, allowance=LITTLE // 2) == NO_LEAK
 
 
 @parametrize("kind", ["tensor", "handle", "graph"])

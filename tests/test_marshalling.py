@@ -16,7 +16,7 @@ from tfparity.suites.samples import DTYPE_NUMBERS
 
 @pytest.fixture(scope="module")
 def eager(tf):
-    return EagerMode(tf, b"", HOST)
+    return EagerMode(tf, b"", HOST, by_wrapper=False)
 
 
 @given(arrays)
