@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import NO_LEAK, capability, exactly, needs_kernels
+from tfparity.cases import NO_LEAK, capability, exactly
 
 from .graph_defs import Func, const, function, imported, node
 from .helpers import constant, evaluate, placeholder, unary_function, unique_name
@@ -125,7 +125,6 @@ def loop_functions(binding):
 
 
 @functions
-@needs_kernels
 @parametrize("op", ["While", "StatelessWhile"])
 def test_while_op(binding, mode, op):
     """While tells its two functions apart, counts from 0 to 10, and may make no round."""

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from google.protobuf import text_format
 
-from tfparity.cases import NO_LEAK, capability, exactly, needs_kernels, protos
+from tfparity.cases import NO_LEAK, capability, exactly, protos
 
 from .graph_defs import const, node
 from .helpers import evaluate, placeholder
@@ -269,7 +269,6 @@ def test_other_graphs_are_left_alone(binding, graph, new_session, profile, model
     assert scaled(binding, session) == exactly(np.float32(20))
 
 
-@needs_kernels
 def test_on_the_device(binding, new_session, profile, device, folder):
     """A model that was exported for a device restores its variable there, and runs."""
     write_model(binding, new_session, folder, device=device)
