@@ -17,7 +17,6 @@ from tfparity.cases import (
     capability,
     each,
     numpy_dtype,
-    protos,
     through_wrappers,
 )
 
@@ -208,17 +207,6 @@ def items(graph, values, name="items"):
     source = constant(graph, f"{name}_source", values)
     operation = graph.add("Unpack", source, name=name, num=len(values))
     return [f"{operation}:{index}" for index in range(len(values))]
-
-
-def graph_def(nodes):
-    return protos.GraphDef(node=nodes, versions={"producer": 1000}).SerializeToString()
-
-
-def imported(binding, nodes):
-    """One request adds any number of operations."""
-    graph = binding.graph()
-    graph.import_graph_def(graph_def(nodes))
-    return graph
 
 
 def nodes_by_name(graph):

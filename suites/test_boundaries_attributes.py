@@ -24,7 +24,6 @@ from .boundaries import (
     TEXTS,
     both_routes,
     choice,
-    imported,
     listing,
     name,
     nodes_by_name,
@@ -34,10 +33,10 @@ from .boundaries import (
     texts,
     values_of,
 )
+from .graph_defs import imported, node
 from .helpers import attr_of, unique_name
 from .library_side import all_as_the_library_sees, from_proto
 from .samples import DTYPES, extremes, strings
-from .wrapper_arrivals import attr_value
 from .wrapper_calls import value_of
 
 imports = capability("import")
@@ -153,9 +152,8 @@ def test_read(binding, verb, variant):
     """The whole value is read from an operation that the library has parsed."""
     kind, make = variant
     given = probes(make())
-    attrs = {key: attr_value(value, kind) for key, value in given.items()}
 
-    graph = imported(binding, [protos.NodeDef(name="node", op="NoOp", attr=attrs)])
+    graph = imported(binding.graph(), node("node", "NoOp", **given))
 
     for key, value in given.items():
         if verb == "attr":

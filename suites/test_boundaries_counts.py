@@ -1,5 +1,7 @@
 """Every list that a verb takes or gives, across the counts at which fixed buffers end."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -12,8 +14,6 @@ from .boundaries import (
     INDICES,
     both_routes,
     choice,
-    graph_def,
-    imported,
     items,
     listing,
     named,
@@ -23,19 +23,18 @@ from .boundaries import (
     picks,
     shuffled,
 )
+from .graph_defs import graph_def, imported, node
 from .helpers import constant, evaluate, placeholder
-from .saved_models import node
 
 graphs, imports, functions = map(capability, ["graph", "import", "functions"])
 introspection = capability("introspection")
-INT = {"type": 3}
 FEW = np.int32([3, 5, 7, 11, 13])
 
 
 def no_ops(graph, count):
     """One request adds them all."""
     names = named("op", count)
-    graph.import_graph_def(graph_def([node(name, "NoOp") for name in names]))
+    imported(graph, *(node(name, "NoOp") for name in names))
     return shuffled(names)
 
 
@@ -106,18 +105,18 @@ def test_colocations(graph, variant):
 
 def _inputs(count):
     sources = [f"items{count}:{index}" for index in shuffled(range(count))]
-    packed = node(f"hub{count}", "Pack", *sources, N={"i": count}, T=INT)
-    return [node(f"items{count}", "Unpack", "x", num={"i": count}, T=INT), packed], sources
+    packed = node(f"hub{count}", "Pack", *sources, N=count, T="int32")
+    return [node(f"items{count}", "Unpack", "x", num=count, T="int32"), packed], sources
 
 
 def _outputs(count):
-    hub = node(f"hub{count}", "Unpack", "x", num={"i": count}, T=INT)
+    hub = node(f"hub{count}", "Unpack", "x", num=count, T="int32")
     return [hub], named(f"hub{count}:", count)
 
 
 def _consumers(count):
-    hub = node(f"hub{count}", "Placeholder", dtype=INT)
-    packed = node(f"packed{count}", "Pack", *[hub.name] * count, N={"i": count}, T=INT)
+    hub = node(f"hub{count}", "Placeholder", dtype="int32")
+    packed = node(f"packed{count}", "Pack", *[hub.name] * count, N=count, T="int32")
     return [hub, packed], named(f"packed{count}:", count)
 
 
@@ -150,7 +149,7 @@ def test_edges_are_read(graph, verb, variant):
     edges, order = EDGES[verb]
     nodes, answers = zip(*map(edges, variant), strict=True)
 
-    graph.import_graph_def(graph_def(sum(nodes, [node("x", "Placeholder", dtype=INT)])))
+    imported(graph, node("x", "Placeholder", dtype="int32"), *itertools.chain(*nodes))
 
     for count, expected in zip(variant, answers, strict=True):
         assert listing(order(getattr(graph, verb)(f"hub{count}"))) == exactly(
@@ -174,12 +173,10 @@ def unpacked_and_packed(count):
     """`theirs` has that many outputs, which `packed` consumes."""
     sources = named("theirs:", count)
     return graph_def(
-        [
-            node("x", "Placeholder", dtype=INT),
-            node("theirs", "Unpack", "x", num={"i": count}, T=INT),
-            node("packed", "Pack", *sources, N={"i": count}, T=INT),
-        ]
-    )
+        node("x", "Placeholder", dtype="int32"),
+        node("theirs", "Unpack", "x", num=count, T="int32"),
+        node("packed", "Pack", *sources, N=count, T="int32"),
+    ).SerializeToString()
 
 
 @imports
@@ -217,7 +214,8 @@ def test_import_return_operations(graph, variant):
     """An import returns every operation that is asked for, in order."""
     for count in variant:
         names = named("op", count)
-        source, wanted = graph_def([node(name, "NoOp") for name in names]), shuffled(names)
+        source = graph_def(*(node(name, "NoOp") for name in names)).SerializeToString()
+        wanted = shuffled(names)
 
         results = graph.import_graph_def(source, f"p{count}", return_operations=wanted)
 
@@ -237,7 +235,7 @@ def test_import_controls(graph, option, variant):
         else:
             nodes, theirs = _control_inputs(count)
             given = dict(zip(theirs, ours, strict=False))
-        graph.import_graph_def(graph_def(nodes), f"p{count}", **{option: given})
+        imported(graph, *nodes, prefix=f"p{count}", **{option: given})
 
     stored = stored_inputs(graph, [f"p{count}/hub{count}" for count in variant])
     for inputs, count in zip(stored, variant, strict=True):
@@ -308,7 +306,9 @@ def test_function_arguments(binding, host, variant):
     values = [host.input(FEW[index, ...]) for index in range(len(FEW))]
     for count in variant:
         inputs = named("x", count)
-        body = imported(binding, [node(name, "Placeholder", dtype=INT) for name in inputs])
+        body = imported(
+            binding.graph(), *(node(name, "Placeholder", dtype="int32") for name in inputs)
+        )
         function = body.to_function(f"Shuffle{count}", inputs, shuffled(inputs))
         host.add_function(function)
 

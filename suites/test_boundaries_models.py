@@ -15,10 +15,10 @@ from .boundaries import (
     shuffled,
     text,
 )
+from .graph_defs import const, graph_def
 from .helpers import evaluate
 from .library_side import shape_proto
 from .samples import DTYPE_NUMBERS, DTYPES
-from .saved_models import const
 
 graphs, models = capability("graph"), capability("saved-model")
 
@@ -29,7 +29,7 @@ def write_models(folder, metagraphs):
     for index, (tags, signatures) in enumerate(metagraphs):
         model.meta_graphs.add(
             meta_info_def={"tags": tags},
-            graph_def={"node": [const("which", np.int32([index]))], "versions": {"producer": 1000}},
+            graph_def=graph_def(const("which", np.int32([index]))),
             signature_def={key: signature_def(**parts) for key, parts in signatures.items()},
         )
     folder.mkdir(parents=True, exist_ok=True)

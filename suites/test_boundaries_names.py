@@ -1,5 +1,7 @@
 """Names, paths, messages and serialized messages, across the lengths at which buffers end."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,6 @@ from tfparity.cases import HOST, capability, exactly, protos
 from .boundaries import (
     FEW_LENGTHS,
     choice,
-    graph_def,
     items,
     listing,
     name,
@@ -18,12 +19,11 @@ from .boundaries import (
     over,
     text,
 )
+from .graph_defs import const, imported, node
 from .helpers import attr_of, placeholder
 from .samples import M
-from .saved_models import const, node
 
 graphs, imports = capability("graph"), capability("import")
-INT = {"type": 3}
 NAMES = {key: list(map(name, lengths)) for key, lengths in FEW_LENGTHS.items()}
 # Each character that the library allows, and names that look like an index or like each other.
 PUNCTUATED = ["a/b/c", "a.b-c_d", "a>b", ".a", "0", "10", "a_1", "a/1", "Y", "z", "z0"]
@@ -86,10 +86,10 @@ def test_attribute_name(graph, verb, variant):
 def star(name):
     """Each verb's answer for an operation of this name, whose neighbours have it in theirs."""
     before, after, later = f"{name}_before", f"{name}_after", f"{name}_later"
-    centre = node(name, "Neg", before, f"^{name}_first", T=INT)
+    centre = node(name, "Neg", before, f"^{name}_first", T="int32")
     centre.device = device_of(name) if name.isalpha() else HOST
     nodes = [const(before, np.int32([1, 2])), node(f"{name}_first", "NoOp"), centre]
-    nodes += [node(after, "Neg", name, T=INT), node(later, "NoOp", f"^{name}")]
+    nodes += [node(after, "Neg", name, T="int32"), node(later, "NoOp", f"^{name}")]
     return nodes, {
         "op_type": "Neg",
         "device": centre.device,
@@ -118,7 +118,7 @@ def test_name_is_read(graph, reader, variant):
     """An operation is found by its name, and tells its neighbours' names whole."""
     nodes, answers = zip(*map(star, variant), strict=True)
 
-    graph.import_graph_def(graph_def([node for some in nodes for node in some]))
+    imported(graph, *itertools.chain(*nodes))
 
     for operation, expected in zip(variant, answers, strict=True):
         for verb in READERS[reader]:
@@ -130,9 +130,9 @@ def test_name_is_read(graph, reader, variant):
 def test_names_in_a_run(binding, graph, new_session, variant):
     """A run finds its feeds, fetches and targets by their whole names."""
     fed, targets = [f"{name}_fed" for name in variant], [f"{name}_run" for name in variant]
-    nodes = [node(name, "Placeholder", dtype=INT) for name in fed]
-    nodes += [node(name, "Neg", f"{name}_fed", T=INT) for name in variant]
-    graph.import_graph_def(graph_def(nodes + [node(name, "NoOp") for name in targets]))
+    nodes = [node(name, "Placeholder", dtype="int32") for name in fed]
+    nodes += [node(name, "Neg", f"{name}_fed", T="int32") for name in variant]
+    imported(graph, *nodes, *(node(name, "NoOp") for name in targets))
     feeds = {name: binding.tensor(np.int32(number)) for number, name in enumerate(fed)}
 
     results = new_session(graph).run(variant, feeds, targets)
@@ -145,7 +145,7 @@ def test_names_in_a_run(binding, graph, new_session, variant):
 def test_import_prefix(graph, variant):
     """Imported operations get the whole prefix, and are listed with it."""
     for prefix in variant:
-        graph.import_graph_def(graph_def([node("x", "NoOp")]), prefix)
+        imported(graph, node("x", "NoOp"), prefix=prefix)
 
     expected = sorted(f"{prefix}/x" for prefix in variant)
     assert listing(sorted(graph.operations())) == exactly(listing(expected))
@@ -240,9 +240,7 @@ def test_graph_def_size(binding, variant):
     for size in variant:
         graph, ballast = binding.graph(), text("binary", size)
 
-        graph.import_graph_def(
-            graph_def([node("first", "NoOp", _ballast={"s": ballast}), node("last", "NoOp")])
-        )
+        imported(graph, node("first", "NoOp", _ballast=ballast), node("last", "NoOp"))
 
         nodes = nodes_by_name(graph)
         assert sorted(nodes) == ["first", "last"]

@@ -9,7 +9,6 @@ from .boundaries import (
     CHEAP_COUNTS,
     COUNTS,
     FROM_ZERO,
-    imported,
     items,
     landmarks,
     named,
@@ -18,13 +17,11 @@ from .boundaries import (
     picks,
     shuffled,
 )
+from .graph_defs import const, imported, node
 from .helpers import evaluate, unique_name
-from .library_side import shape_proto
-from .saved_models import const, node
 
 pytestmark = capability("graph")
 options, partial_runs = capability("run-options"), capability("partial-runs")
-INT = {"type": 3}
 FEW = np.int32([3, 5, 7, 11, 13])
 PARTITIONS = protos.RunOptions(output_partition_graphs=True).SerializeToString()
 FEWER_COUNTS = {"to_65": [2, 9, 65], "257": [257]}
@@ -90,19 +87,18 @@ def test_feeds(binding, graph, new_session, run, counts):
 def test_targets(binding, new_session, run, counts):
     """Each target of a run is run once."""
     amounts = numbers(max(counts)) >> 10  # so that their sum fits
-    variable = {"shape": {"shape": shape_proto(())}, "shared_name": {"s": unique_name()}}
     nodes = [
         const("zero", np.int32(0)),
         const("amounts", amounts),
-        node("amount", "Unpack", "amounts", num={"i": len(amounts)}, T=INT),
-        node("total", "VarHandleOp", dtype=INT, **variable),
-        node("start", "AssignVariableOp", "total", "zero", dtype=INT),
-        node("read", "ReadVariableOp", "total", dtype=INT),
+        node("amount", "Unpack", "amounts", num=len(amounts), T="int32"),
+        node("total", "VarHandleOp", dtype="int32", shape=(), shared_name=unique_name()),
+        node("start", "AssignVariableOp", "total", "zero", dtype="int32"),
+        node("read", "ReadVariableOp", "total", dtype="int32"),
     ]
     adds = named("add", len(amounts))
     for number, name in enumerate(adds):
-        nodes.append(node(name, "AssignAddVariableOp", "total", f"amount:{number}", dtype=INT))
-    session = new_session(imported(binding, nodes))
+        nodes.append(node(name, "AssignAddVariableOp", "total", f"amount:{number}", dtype="int32"))
+    session = new_session(imported(binding.graph(), *nodes))
     for count in counts:
         session.run(targets=["start"])
 
