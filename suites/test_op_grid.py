@@ -1,5 +1,6 @@
 """Ops by dtype and at their edges, against NumPy. `op_values` has an entry for each op."""
 
+import numpy as np
 import pytest
 
 from tfparity.cases import Variant, capability, each, table, through_wrappers, where
@@ -35,6 +36,15 @@ def by_edge(registry):
         types = op.use(dtype).types(op_def)
         for edge in op.edges(dtype):
             yield Variant(f"{op.name}-{edge}", (op.name, dtype, edge), (op.name, edge), types)
+
+
+def on_references(registry):
+    """The ops on the old kind of variable, each with the entry of its successor."""
+    for op, _ in present(registry):
+        name = op.name.removeprefix("Resource").removesuffix("VariableOp")
+        if name in registry.ops and any(a.is_ref for a in registry.ops[name].input_arg):
+            use = op._replace(name=name).use("float32")
+            yield Variant(name, use, (name, "float32"), use.types(registry.ops[name]))
 
 
 def partly_measured(registry):
@@ -95,6 +105,28 @@ def test_op(mode, check):
 def test_edge(one_mode, check):
     """The op is right on scalars, empty and long tensors, NaN, infinities and other attributes."""
     check(one_mode)
+
+
+@capability("graph")
+@each(on_references)
+def test_on_references(new_graph_mode, variant, measured, result_of):
+    """An op on the old kind of variable leaves NumPy's values in them, and gives the first."""
+    use, mode, inputs, variables = variant, new_graph_mode(), [], []
+    values = [np.asarray(value, np.float32) for value in use.exact_results()]
+
+    with measured(*mode.verbs):
+        for given in use.inputs:
+            if isinstance(given, InVariable):
+                variable = mode.op("VariableV2", dtype="float32", shape=given.value.shape)
+                mode.read(mode.op("Assign", variable, given.value))
+                variables.append(given := variable)
+            inputs.append(given)
+        results = [mode.run(use.op.name, *inputs, **use.attrs), *mode.read_all(variables)]
+
+    if not measured.is_refusal:
+        assert results == [
+            result_of(use.op.name, x, use.op.rounds, use.op.sums) for x in (values[0], *values)
+        ]
 
 
 @each(partly_measured)

@@ -111,7 +111,7 @@ def are_unrelated(first, second):
 
 @each(by_dtype)
 def test_distribution(mode, variant, measured):
-    """The draws are within the op's range, and have its mean and deviation."""
+    """The draws are within the op's range, have its mean and deviation, and are independent."""
     name, dtype = variant
     use, (mean, deviation, low, high) = use_of(name, dtype), RANDOM[name].distribution
 
@@ -128,6 +128,9 @@ def test_distribution(mode, variant, measured):
         assert moments == close_to(
             np.float64([mean, deviation]), absolute=6 * deviation / COUNT**0.5
         )
+        if name != "RandomShuffle":  # whose rows are counted up
+            pairs = draws.reshape(-1, 2).astype(float)
+            assert abs(np.corrcoef(*pairs.T)[0, 1]).round(6) < 6 / len(pairs) ** 0.5
         if mode.has_handles:
             assert where(value) == placement
 

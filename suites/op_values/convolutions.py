@@ -145,7 +145,7 @@ def pooling(suffix, shape, attrs):
             f"MaxPool{suffix}",
             lambda d: [d.distinct(shape(d))],
             max_pool,
-            HALVES,
+            "float32" if suffix else HALVES,
             attrs,
             also,
             gradient=(0,),

@@ -66,7 +66,7 @@ class Use(NamedTuple):
         types = {a.name: a.default_value.type for a in op_def.attr if a.type == "type"}
         for argument, given in zip(op_def.input_arg, self.inputs, strict=True):
             if argument.type_attr:
-                array = given[0] if isinstance(given, list | Constant) else given
+                array = given[0] if isinstance(given, list | tuple) else given
                 types[argument.type_attr] = DTYPE_NUMBERS[dtype_name(array)]
         return types | {n: DTYPE_NUMBERS[v] for n, v in self.attrs.items() if isinstance(v, str)}
 

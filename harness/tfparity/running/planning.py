@@ -10,6 +10,9 @@ from ..contract.messages import VERBS
 from ..errors import CannotRun
 from ..judging.definition import Definition
 from ..judging.expectations import is_generated, library_fault
+from ..judging.kernels import why_not_emulated
+from ..machine.profiles import EMULATED_GPU
+from ..machine.registry import DTYPE_NUMBERS
 from ..machine.tables import table, upstream_tests
 from ..patterns import is_plain, matching
 from ..results.known_failures import Entry
@@ -39,12 +42,30 @@ def plan(
         chosen = [case for case in chosen if not case.large]
     if not chosen:
         raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
+    if told := _not_emulated(selected, testbed):
+        report.left_out["kernels that cannot be emulated"] = told
     if not testbed.registry.ops:
         report.left_out["cases for each op"] = "The library cannot list its ops and kernels."
     faults = (library_fault(case, testbed.targets[case.profile]) for case in chosen)
     if told := " ".join(dict.fromkeys(filter(None, faults))):
         report.left_out["known faults of this library"] = told
     return _own_share(chosen, settings)
+
+
+def _not_emulated(cases: list[Definition], testbed: Testbed) -> str:
+    """The ops of the `gpu` profile that the emulated GPU cannot run, with the reasons."""
+    dtypes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+    for case in cases if EMULATED_GPU.name in testbed.targets else ():
+        if case.profile == EMULATED_GPU.name and case.cell and case.types is not None:
+            op, column = case.cell
+            if column in DTYPE_NUMBERS and (
+                why := why_not_emulated(testbed.registry, op, case.types)
+            ):
+                dtypes[why, op][column] = None
+    ops = defaultdict(list)
+    for (why, op), names in dtypes.items():
+        ops[why].append(f"{op} ({' '.join(names)})")
+    return " ".join(f"{', '.join(names)}: {why}." for why, names in ops.items())
 
 
 def _describe(report: Report, testbed: Testbed, suite: "_Suite", entries: list[Entry]) -> None:
