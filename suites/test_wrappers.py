@@ -17,6 +17,9 @@ pytestmark = capability("wrappers")
 
 SOURCE = "Unstage"  # it takes nothing, and has an output of unknown shape for each of `dtypes`
 
+# inter_op_parallelism_threads: 1. Starting threads is most of what a context costs.
+ONE_THREAD = b"\x28\x01"
+
 
 def swept_in(mode):
     def variants(registry):
@@ -50,8 +53,9 @@ def test_graph(binding, variant):
 
 @capability("eager")
 @each(swept_in("eager"))
-def test_eager(interceptor, context, binding, variant, library_fault):
+def test_eager(interceptor, binding, profile, variant, library_fault):
     """The wrapper executes its op as it was called, and returns its results."""
+    context = binding.context(profile.config() + ONE_THREAD)
     functions = Functions(binding, context)
     for call in calls_of(*variant):
         handles, numbers = stand_ins(interceptor, context, call)
