@@ -96,5 +96,7 @@ def test_ops_are_a_grid_whose_cells_open(open_page, default_run):
 
     grid.locator("[title^='op_grid::op[eager-Sum-int8]']").click()
 
-    assert grid.locator("tbody tr").count() == 61
+    cases = default_run.report["cases"]
+    ops = {case["cell"][0] for case in cases if "cell" in case and case["device"] == "cpu"}
+    assert grid.locator("tbody tr").count() == len(ops) > 300
     assert "Observed: int8[2] [9, 8]" in page.inner_text("#cell")
