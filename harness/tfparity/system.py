@@ -175,6 +175,17 @@ def has_glibc() -> bool:
     return platform.system() == "Linux" and platform.libc_ver()[0] == "glibc"
 
 
+def has_nvidia_gpu() -> bool:
+    """Its device file is there even if the driver is broken. WSL has only nvidia-smi."""
+    if any(Path("/dev").glob("nvidia[0-9]*")):
+        return True
+    try:
+        listing = subprocess.run(["nvidia-smi", "-L"], capture_output=True, timeout=30, check=False)
+    except (OSError, subprocess.TimeoutExpired):
+        return False
+    return listing.stdout.startswith(b"GPU ")
+
+
 def platform_name() -> str:
     return f"{platform.system()} {platform.machine()}"
 

@@ -30,6 +30,7 @@ def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
     """Each is shown as it is found, so that a later failure does not hide it."""
     from ..machine.compiler import find_compiler
     from ..machine.library import find_headers
+    from ..testbed.plugins import KERNELS_REACHED
 
     yield "Library", str(testbed.library)
     testbed.launch()
@@ -50,10 +51,10 @@ def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
     for name, target in testbed.targets.items():
         yield "Device", f"{name}: {target.profile.short_device}, {target.profile.description}"
         for instrument, why in target.instruments.items():
-            if why:
+            if why and instrument != KERNELS_REACHED:  # no case has run
                 yield "Missing", f"{instrument} on {name}: {why}"
     for name, absence in testbed.left_out.items():
-        yield "Missing", f"{name}: {absence.cause} {absence.remedy}"
+        yield "Missing", f"{name}: {absence}"
 
 
 def _try_verbs(target: "Target") -> int:

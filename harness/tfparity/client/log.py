@@ -1,17 +1,31 @@
 """What a worker prints. Only both ends are kept, so no amount of it can fill memory or a disk."""
 
 import contextlib
+import itertools
 import os
+import re
 import threading
+from collections.abc import Callable
 
 _KEPT_BYTES = 2**16  # at each end
 _PIPE_BYTES = 2**16
 _CAUGHT_UP = b"\0tfparity has read this far\0"
+_QUOTED_LINES = 60
+# What the library prints when all is well, and the time and process before its other lines.
+_ROUTINE = re.compile(
+    r"^(.*(All log messages before|oneDNN custom operations are|TensorFlow binary is optimized"
+    r"|To enable the following instr|Successfully opened dynamic|Source Location Trace).*\n?"
+    r"|\S+\.cc:\d+$\n?|([IWE]\d{4} [\d:. ]+|[\d-]+ [\d:.]+: [IWE] )\S+:\d+\] )",
+    re.M,
+)
+
+Sift = Callable[[bytes], bytes]  # sees standard error as it comes, and returns what to keep
 
 
 class Log:
-    def __init__(self) -> None:
+    def __init__(self, sift: Sift) -> None:
         source, self.pipe = os.pipe()
+        self._sift = sift
         self._kept = bytearray()
         self._caught_up = threading.Event()
         self._is_open = True
@@ -19,7 +33,7 @@ class Log:
 
     def _drain(self, source: int) -> None:
         while self._is_open and (chunk := os.read(source, _PIPE_BYTES)):
-            self.add(chunk.replace(_CAUGHT_UP, b""))
+            self.add(self._sift(chunk.replace(_CAUGHT_UP, b"")))
             if _CAUGHT_UP in chunk:
                 self._caught_up.set()
         os.close(source)
@@ -45,3 +59,22 @@ class Log:
     def close(self) -> None:
         self._is_open = False
         os.close(self.pipe)
+
+
+def quoted(log: str) -> str:
+    """The lines that may tell a cause, to follow a message."""
+    telling = _ROUTINE.sub("", log).strip("\n")
+    return "".join(f"\n  | {line}" for line in _without_frames(telling))
+
+
+def _without_frames(log: str) -> list[str]:
+    """Stack frames are indented, and would crowd out lines such as Java's "Caused by"."""
+    lines: list[str] = []
+    for is_indented, run in itertools.groupby(log.splitlines(), lambda line: line[:1].isspace()):
+        block = list(run)
+        lines += _ends(block, 3) if is_indented else block
+    return _ends(lines, _QUOTED_LINES // 2)
+
+
+def _ends(lines: list[str], count: int) -> list[str]:
+    return [*lines[:count], "  …", *lines[-count:]] if len(lines) > 2 * count + 1 else lines

@@ -15,7 +15,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from .. import system
 from ..contract.messages import MAX_MESSAGE_BYTES, REPLY_MARK
 from ..contract.values import NoResult
-from .log import Log
+from .log import Log, Sift
 
 _MAX_STRAY_BYTES = 2 * 2**20  # printed between a request and its reply
 _WATCH_SECONDS = 0.1
@@ -43,8 +43,8 @@ class TimedOut(NoResult):
 
 
 class Process:
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
-        self.log = Log()
+    def __init__(self, command: Sequence[str], environment: Mapping[str, str], sift: Sift) -> None:
+        self.log = Log(sift)
         self.end_is_known = False  # we stopped it, or a request has met its death
         self._ended = threading.Event()
         self._limit: tuple[float, float] | None = None  # when it ends, and how long it was

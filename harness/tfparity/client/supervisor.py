@@ -2,7 +2,6 @@
 
 import contextlib
 import difflib
-import itertools
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,17 +12,17 @@ from ..contract.capabilities import CAPABILITIES
 from ..contract.values import PROTOCOL, Identity, NoResult, Setup
 from ..errors import CannotRun
 from .connection import Connection
+from .log import Sift, quoted
 from .process import Crashed, Process, TimedOut
 
 Answer = TypeVar("Answer")
-_LOG_LINES = 60
 
 
 class CannotStart(Exception):
     """`__cause__` is how hello ended, if that is the reason."""
 
     def __init__(self, reason: str, log: str = "") -> None:
-        super().__init__(reason + "".join(f"\n  | {line}" for line in _without_frames(log)))
+        super().__init__(reason + quoted(log))
         self.reason = reason
 
 
@@ -33,6 +32,7 @@ class Supervisor:
     setup: Setup
     timeout: float
     environment: dict[str, str]  # on top of this process's
+    sift_log: Sift = bytes
     connection: Connection | None = field(default=None, init=False)
     _greeted: bool = field(default=False, init=False)
 
@@ -41,7 +41,8 @@ class Supervisor:
         self.stop()
         paths = {"TFPARITY_LIBRARY": self.setup.library, "TFPARITY_PLUGIN": self.setup.plugin or ""}
         try:
-            process = Process(self.command, {**os.environ, **self.environment, **paths})
+            environment = {**os.environ, **self.environment, **paths}
+            process = Process(self.command, environment, self.sift_log)
         except OSError as error:
             raise CannotStart(f"{self.command[0]} cannot be run: {error.strerror}") from None
         self.connection, self._greeted = Connection(process, self.setup), False
@@ -113,16 +114,3 @@ def _check(identity: Identity) -> None:
             raise CannotStart(f"it claims {claim!r}, which is no capability; try {meant}")
     if "tensors" not in identity.capabilities:
         raise CannotStart("it does not claim the capability tensors, which is required")
-
-
-def _without_frames(log: str) -> list[str]:
-    """Stack frames are indented, and would crowd out lines such as Java's "Caused by"."""
-    lines: list[str] = []
-    for is_indented, run in itertools.groupby(log.splitlines(), lambda line: line[:1].isspace()):
-        block = list(run)
-        lines += _ends(block, 3) if is_indented else block
-    return _ends(lines, _LOG_LINES // 2)
-
-
-def _ends(lines: list[str], count: int) -> list[str]:
-    return [*lines[:count], "  …", *lines[-count:]] if len(lines) > 2 * count + 1 else lines

@@ -10,6 +10,8 @@ from .. import system
 from .cache import cached
 from .library import find_frameworks, find_headers
 
+PYTHONS_LIBRARY = "_pywrap_tensorflow_internal.so"
+
 
 def prefix_environment(library: Path) -> dict[str, str]:
     """Variables that make loaders, linkers, pkg-config and cgo find this library first."""
@@ -42,3 +44,18 @@ def prefix_environment(library: Path) -> dict[str, str]:
     }
     cgo_flags = f"{os.environ.get('CGO_LDFLAGS', '')} {flags}".strip()
     return {**environment, "CGO_LDFLAGS": cgo_flags, "TFPARITY_PREFIX": str(prefix)}
+
+
+def as_pythons_library(library: Path, base: dict[str, str]) -> dict[str, str]:
+    """What to add to `base` for a plugin that links to the Python package's library.
+
+    That one needs its own version of Python, and has the C API from this library anyway.
+    """
+
+    def lay_out(draft: Path, _: Path) -> None:
+        draft.mkdir()
+        (draft / PYTHONS_LIBRARY).symlink_to(library)
+
+    folder = cached("as-python-{}", os.fsencode(library), lay_out)
+    others = {**os.environ, **base}.get(system.LOADER_PATH)
+    return {system.LOADER_PATH: os.pathsep.join(filter(None, [str(folder), others]))}

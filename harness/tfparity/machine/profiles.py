@@ -1,7 +1,7 @@
 """Device profiles: the sets of devices that cases run on."""
 
 import functools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,8 @@ from .cache import sha256_of
 
 DEVICE_PREFIX = "/job:localhost/replica:0/task:0/device:"
 HOST = f"{DEVICE_PREFIX}CPU:0"
+# RewriterConfig's `optimizers: "none"`. That list replaces the library's own, but not a plugin's.
+_ONLY_PLUGINS_OPTIMIZERS = b"\xa2\x06\x04none"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,11 @@ class Profile:
     uses_gpu: bool = False  # no other profile may see the hardware
     is_emulated: bool = False
     vendors_plugin: Path | None = None
+
+    @property
+    def is_vendors_device(self) -> bool:
+        """A plugin without a device is held to what the CPU does."""
+        return bool(self.vendors_plugin) and self.is_accelerator
 
     @property
     def short_device(self) -> str:
@@ -48,7 +55,11 @@ class Profile:
         rewriting = config.graph_options.rewrite_options
         if not optimized:  # optimizers would replace the very kernels that are under test
             config.graph_options.optimizer_options.opt_level = -1  # L0
-            rewriting.disable_meta_optimizer = True
+            if self.vendors_plugin and not self.is_accelerator:  # its own puts its kernels in
+                rewriting.MergeFromString(_ONLY_PLUGINS_OPTIMIZERS)
+                rewriting.min_graph_nodes = -1
+            else:
+                rewriting.disable_meta_optimizer = True
         else:
             rewriting.min_graph_nodes = -1  # however small the graph
             if self.is_emulated:  # the CPU's kernels, which it computes with, lack NCHW
@@ -60,7 +71,10 @@ _TWO_CPUS = {"device_count": {"CPU": 2, "GPU": 0}}
 _TWO_GPUS_ON_ONE_CARD = {
     "gpu_options": {
         "visible_device_list": "0",
-        "experimental": {"virtual_devices": [{"memory_limit_mb": [1024, 1024]}]},
+        "experimental": {
+            "virtual_devices": [{"memory_limit_mb": [1024, 1024]}],
+            "disallow_retry_on_allocation_failure": True,  # it would wait 10 s each time
+        },
     }
 }
 # With one, TensorFlow 2.17 takes it for the compute stream too, and refuses copies between devices.
@@ -91,8 +105,18 @@ def asked_for(settings: Settings) -> list[Profile]:
 
 def _vendors(plugin: Path) -> Profile:
     try:
-        description = f"the PluggableDevice {plugin.name}, SHA-256 {sha256_of(plugin)}"
+        description = f"the plugin {plugin.name}, SHA-256 {sha256_of(plugin)}"
     except OSError as error:
-        remedy = "Give --plugin the shared library of a PluggableDevice."
+        remedy = "Give --plugin the shared library of a TensorFlow plugin."
         raise CannotRun(f"The plugin {plugin} cannot be read: {error.strerror}.", remedy) from None
     return Profile("plugin", "", 0, description, _TWO_COPY_STREAMS, vendors_plugin=plugin.resolve())
+
+
+def on_cpu(vendors: Profile, what_it_has: str) -> Profile:
+    """The profile of a plugin that turns out to have no device."""
+    description = (
+        f"{vendors.description}. It has no device, so its work is tested on CPU:0, "
+        f"with the cpu profile's expectations: {what_it_has}"
+    )
+    plugin = vendors.vendors_plugin
+    return replace(CPU, name=vendors.name, description=description, vendors_plugin=plugin)

@@ -2,11 +2,14 @@
 
 import contextlib
 import dataclasses
+from pathlib import Path
 
 from ..client.connection import Connection
-from ..client.supervisor import CannotStart
+from ..client.log import quoted
+from ..client.supervisor import CannotStart, Supervisor
 from ..contract.values import NoResult, Unsupported
 from ..errors import CannotRun
+from ..machine.prefix import PYTHONS_LIBRARY, as_pythons_library
 from ..machine.profiles import Profile
 from . import instruments
 from .target import Target
@@ -22,13 +25,32 @@ class Declined(Absent):
     """A profile's device is there, but the binding says that it cannot use it."""
 
 
+class Broken(Absent):
+    """A profile's device is there, but does not work. No run may just leave it out."""
+
+
+def connect_with_plugin(worker: Supervisor) -> Connection:
+    """Python's library is stood in for only on demand: the Python package needs the real one."""
+    try:
+        return worker.connect()
+    except CannotStart as error:
+        if PYTHONS_LIBRARY not in str(error):
+            raise
+    worker.stop()
+    worker.environment |= as_pythons_library(Path(worker.setup.library), worker.environment)
+    return worker.connect()
+
+
 def find_device(target: Target, is_asked_for: bool) -> None:
     """Raises Absent unless the binding has it. A vendor's profile learns its type here."""
     profile, worker = target.profile, target.worker
     # The emulated GPU is there for certain. Where it was not asked for, a binding that
     # loads it and then breaks or overlooks it stays in the run, so that its cases fail.
     is_certain = profile.is_emulated and bool(worker.setup.plugin) and not is_asked_for
+    absence = Broken if profile.uses_gpu else Absent  # the reference binding has just used it
     try:
+        log = connect_with_plugin(worker).process.log
+        said = log.text()  # while it loaded; a question clears the log
         devices = worker.ask(lambda connection: _devices(connection, profile))
     except Unsupported as error:
         raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
@@ -40,20 +62,37 @@ def find_device(target: Target, is_asked_for: bool) -> None:
             raise Declined(cause, "Leave it out.") from None
         if not (plugin := profile.vendors_plugin):
             raise target.did_not_start(error) from None
-        raise Absent(f"{plugin} cannot be loaded: {error}", _CHECK_DEVICE) from None
+        raise Absent(f"{plugin} cannot be loaded: {error}", _remedy(plugin, str(error))) from None
     except NoResult as error:
         if is_certain:
             return None
-        raise Absent(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
+        raise absence(f"Listing the devices failed: {error}", _CHECK_DEVICE) from None
     target.stray_findings += target.take_findings()  # it says so if it could not load the plugin
-    if profile.vendors_plugin:
+    if profile.is_vendors_device:
         kind = next((kind for kind in devices.values() if kind != "CPU"), "")
         profile = target.profile = dataclasses.replace(profile, device_type=kind)
     if profile.device not in devices and not is_certain:
         wanted = profile.short_device if profile.device_type else "any device of the plugin's"
-        absence = Declined if profile.is_emulated else Absent  # hardware may just not be there
-        raise absence(f"The binding does not list {wanted}.", _CHECK_DEVICE)
+        if profile.is_emulated:
+            raise Declined(f"The binding does not list {wanted}.", _CHECK_DEVICE)
+        told = quoted(f"{said}\n{log.text()}")
+        raise absence(f"The binding does not list {wanted}.{told}", _CHECK_DEVICE)
     return None
+
+
+def _remedy(plugin: Path, failure: str) -> str:
+    """For a plugin that does not load."""
+    if plugin.suffix == ".dylib" and "invalid ELF header" in failure:
+        return "It is built for macOS, and loads only there."
+    if "undefined symbol: Py" in failure:
+        return "It calls Python, so it needs a Python binding, such as the reference binding."
+    if "undefined symbol" in failure or "not found (required by" in failure:
+        return "Give --library the release of TensorFlow that the plugin was built for."
+    if "cannot open shared object file" in failure:
+        return (
+            "Keep the plugin in its wheel's layout, or add that file's folder to LD_LIBRARY_PATH."
+        )
+    return _CHECK_DEVICE
 
 
 def _devices(connection: Connection, profile: Profile) -> dict[str, str]:

@@ -15,6 +15,7 @@ from ..client.connection import Connection
 from ..contract.values import NoResult, Unsupported
 from ..errors import CannotRun
 from ..machine.cache import sha256_of
+from ..machine.prefix import as_pythons_library
 from ..monitor import Recording
 from .target import Target
 
@@ -50,6 +51,8 @@ def load_plugin_by_monitor(target: Target) -> bool:
     if not (target.monitor and worker.setup.plugin):
         return False
     worker.environment |= target.monitor.environment(Path(worker.setup.plugin))
+    if target.profile.vendors_plugin:  # the monitor tells too late that it was needed
+        worker.environment |= as_pythons_library(Path(worker.setup.library), worker.environment)
     worker.setup = msgspec.structs.replace(worker.setup, plugin=None)
     worker.stop()
     return True

@@ -1,5 +1,6 @@
 """The library, the binding, and a worker for each device profile that is present."""
 
+import contextlib
 import functools
 import hashlib
 import shlex
@@ -16,6 +17,7 @@ from ..errors import CannotRun
 from ..machine import profiles
 from ..machine.bindings import REFERENCE, command_of
 from ..machine.cache import sha256_of
+from ..machine.cuda import CompiledKernels, cuda_environment
 from ..machine.emulator import build_emulator
 from ..machine.library import HOW_TO_GET_ONE, find_library
 from ..machine.prefix import prefix_environment
@@ -24,8 +26,8 @@ from ..machine.registry import Registry
 from ..machine.vendor import VendorExpectations
 from ..settings import Settings
 from ..versions import in_range, release_of
-from . import instruments
-from .devices import Absent, find_device
+from . import hardware, instruments, plugins
+from .devices import Absent, Broken, find_device
 from .target import Target
 
 OLDEST_LIBRARY = "2.12"
@@ -48,22 +50,23 @@ class Testbed:
         self.targets: dict[str, Target] = {}
         self.left_out: dict[str, CannotRun] = {}
         self._launched: dict[str, Target] = {}  # under "", the library's inspector
+        self._open = contextlib.ExitStack()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for target in {*self._launched.values()}:
-            target.close()
+        self._open.close()
 
     def launch(self) -> None:
         # The reference binding vouches for the library, whichever binding is under test.
         is_under_test = self._command == REFERENCE and CPU in self.candidates
-        inspector = self._launch("", REFERENCE, CPU, is_under_test)
+        inspector = self._launched[""] = self._prepare(REFERENCE, CPU, is_under_test)
+        inspector.launch()
         for profile in self.candidates:
             if profile is CPU and is_under_test:
                 self._launched[CPU.name] = inspector
-            elif not profile.uses_gpu:  # that one waits until the library is known to have it
+            elif not (profile.uses_gpu or profile.vendors_plugin):  # those are tried first
                 self._unless_absent(self._launch_for, profile)
 
     def _inspector(self) -> Connection:
@@ -113,21 +116,51 @@ class Testbed:
             unused.worker.stop()
 
     def _unless_absent(self, step: Callable[[Profile], None], profile: Profile) -> None:
-        """A profile that was asked for must be there. Of the others, only `cpu` must."""
+        """A profile that was asked for must be there, and a device that is there must work."""
         try:
             step(profile)
         except Absent as absence:
-            if self._asked_for:
+            if self._asked_for or isinstance(absence, Broken):
                 cause = f"The profile {profile.name} is not available. {absence.cause}"
                 raise CannotRun(cause, absence.remedy) from None
             self.left_out[profile.name] = absence
 
     def _launch_for(self, profile: Profile) -> None:
-        self._launch(profile.name, self._command, profile, is_under_test=True)
+        if profile.uses_gpu:
+            target = self._prepare_gpu(profile)
+        elif profile.vendors_plugin:
+            target = self._prepare_plugin(profile)
+        else:
+            target = self._prepare(self._command, profile)
+        self._launched[profile.name] = target
+        target.launch()
 
-    def _launch(
-        self, name: str, command: list[str], profile: Profile, is_under_test: bool
-    ) -> Target:
+    def _prepare_gpu(self, profile: Profile) -> Target:
+        with contextlib.closing(self._prepare(REFERENCE, profile, is_under_test=False)) as trial:
+            card = hardware.try_gpu(trial.worker)
+        kernels = CompiledKernels(self.library, card.kind)
+        self._open.callback(kernels.close)  # after its worker has stopped
+        target = self._prepare(self._command, profile)
+        target.worker.environment["TF_JIT_CACHE_DIR"] = str(kernels.folder)
+        target.worker.timeout *= hardware.TIME_LIMITS
+        if card.lacks_ptxas:
+            target.instruments["ptxas"] = hardware.WITHOUT_PTXAS
+        return target
+
+    def _prepare_plugin(self, profile: Profile) -> Target:
+        with contextlib.closing(self._prepare(REFERENCE, profile, is_under_test=False)) as trial:
+            found = plugins.survey(trial.worker, self._launched[""].worker)
+        if not found:
+            return self._prepare(self._command, profile)
+        target = self._prepare(self._command, found.profile(profile))
+        target.worker.environment |= found.switches
+        if found.ops and self.settings.shard:
+            target.instruments[plugins.KERNELS_REACHED] = "Only an undivided run counts them."
+        elif found.ops and not self.settings.timing:
+            plugins.count_reached(target, found.ops)
+        return target
+
+    def _prepare(self, command: list[str], profile: Profile, is_under_test: bool = True) -> Target:
         try:
             plugin = profile.vendors_plugin
             if profile.is_emulated:
@@ -140,14 +173,13 @@ class Testbed:
         environment = {} if profile.uses_gpu else {"CUDA_VISIBLE_DEVICES": "-1"}
         if command[: len(REFERENCE)] != REFERENCE:
             environment |= prefix_environment(self.library)
+        if profile.uses_gpu:
+            environment |= cuda_environment(self.library, environment)
         worker = Supervisor(command, setup, self.settings.timeout, environment)
-        target = self._launched[name] = Target(profile, worker, None, self._vendor)
+        target = Target(profile, worker, None, self._vendor)
+        self._open.callback(target.close)
         if is_under_test and not self.settings.timing:
             instruments.attach(target, self.library, self.settings.no_monitor)
-        try:
-            worker.launch()
-        except CannotStart as error:
-            raise target.did_not_start(error) from None
         return target
 
     def _add_target(self, profile: Profile) -> None:
@@ -157,7 +189,7 @@ class Testbed:
         if profile.is_emulated and self.gpu_build:
             remedy = "Use a CPU build, such as the cpu extra's."
             raise Absent("The library is a GPU build, whose kernels need hardware.", remedy)
-        if profile.uses_gpu:
+        if profile.name not in self._launched:
             self._launch_for(profile)
         target = self._launched[profile.name]
         target.library_version, target.registry = self.library_version, self.registry

@@ -25,6 +25,12 @@ class Target:
     instruments: dict[str, str] = field(default_factory=dict)  # why each is absent, or ""
     stray_findings: list[CallFinding] = field(default_factory=list)  # from outside any case
 
+    def launch(self) -> None:
+        try:
+            self.worker.launch()
+        except CannotStart as error:
+            raise self.did_not_start(error) from None
+
     def connect(self) -> Connection:
         try:
             connection = self.worker.connect()
