@@ -91,7 +91,7 @@ def of_finding(finding: CallFinding) -> Check:
 
 def lacks_kernel(profile: Profile, error: BaseException) -> bool:
     """A vendor's device need not have every kernel. Only the library's wording tells that."""
-    if not (profile.vendors_plugin and isinstance(error, Refused)):
+    if not (profile.is_vendors_device and isinstance(error, Refused)):
         return False
     device, kind = re.escape(profile.short_device), re.escape(profile.device_type)
     wordings = (

@@ -56,12 +56,12 @@ def expected_outcome(case: Definition, target: Target) -> str | None:
     if case.cell and case.types is not None:
         return kernels.outcome(profile, target.registry, case.cell, case.types)
     if case.cell:  # a vendor's device may have the dtypes that no other has
-        return NOT_GENERATED if profile.vendors_plugin else "refused"
+        return NOT_GENERATED if profile.is_vendors_device else "refused"
     [row] = measured_rows().get(case.id, [{}])
     if not all(row.get(measured.name) for measured in _MEASURED):
         remedy = "Add it to fixtures/placement.tsv or fixtures/ownership.tsv."
         raise CannotRun(f"The case {case.id} has no whole row of expected outcomes.", remedy)
-    if not profile.vendors_plugin:
+    if not profile.is_vendors_device:
         return row[_column(profile)]
     # What holds on every device that was measured must hold on a vendor's too.
     seen = {row[p.name].replace(p.short_device, profile.short_device) for p in _MEASURED}
@@ -75,9 +75,10 @@ def _column(profile: Profile) -> str:
 
 def library_fault(case: Definition, target: Target) -> str:
     """The part of a case that this version of the library is known to get wrong, if any."""
+    profile = case.profile if target.profile.is_accelerator else CPU.name
     for row in table("library-faults.tsv"):
         if (
-            case.profile in row["profiles"].split()
+            profile in row["profiles"].split()
             and in_range(target.library_version, row["library"])
             and any(matches(pattern, case.id) for pattern in row["cases"].split())
         ):
