@@ -1,9 +1,12 @@
 /* A vendor's device for the tests: the emulated one under another type, with two float kernels.
- * Neg is right. Square is off by SQUARE_ERROR, relative. */
+ * Neg is right. Square is off by SQUARE_ERROR, relative.
+ * A file that sets DEVICE_TYPE and includes this one gets only the kernels. */
+#ifndef DEVICE_TYPE
 #define DEVICE_TYPE "XPU"
 #define TF_InitKernel no_kernels
 #include "emulated_gpu.c"
 #undef TF_InitKernel
+#endif
 #include "tensorflow/c/kernels.h"
 
 static void map(TF_OpKernelContext *context, float (*function)(float)) {
@@ -30,6 +33,7 @@ static void add_kernel(const char *op, void (*compute)(void *, TF_OpKernelContex
   TF_Status *status = TF_NewStatus();
   TF_KernelBuilder *builder = TF_NewKernelBuilder(op, DEVICE_TYPE, NULL, compute, NULL);
   TF_KernelBuilder_TypeConstraint(builder, "T", TF_FLOAT, status);
+  TF_KernelBuilder_Priority(builder, 1); /* over the library's own */
   TF_RegisterKernelBuilder(op, builder, status);
   TF_DeleteStatus(status);
 }

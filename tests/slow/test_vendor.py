@@ -84,5 +84,7 @@ def test_bad_plugins(tfparity, compiler, tmp_path):
 
     tfparity("run", "--plugin", "nowhere.so").assert_could_not_run("cannot be read")
     tfparity("run", "--plugin", __file__).assert_could_not_run("invalid ELF header")
-    tfparity("run", "--plugin", no_device).assert_could_not_run("plugin is not available")
+    tfparity("run", "--plugin", no_device).assert_could_not_run(
+        "registers no device, and no kernel or graph optimizer", "tensorflow-plugins"
+    )
     tfparity("run", "--device", "plugin").assert_could_not_run("--plugin")

@@ -54,7 +54,8 @@ def _findings(testbed: "Testbed") -> Iterator[tuple[str, str]]:
             if why and instrument != KERNELS_REACHED:  # no case has run
                 yield "Missing", f"{instrument} on {name}: {why}"
     for name, absence in testbed.left_out.items():
-        yield "Missing", f"{name}: {absence}"
+        cause, _, log = absence.cause.partition("\n")
+        yield "Missing", f"{name}: {cause} {absence.remedy}\n{log}".strip()
 
 
 def _try_verbs(target: "Target") -> int:
