@@ -6,10 +6,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define TF_InitKernel no_kernels
 #include "emulated_gpu.c"
-#undef TF_InitKernel
-#define TF_InitKernel no_kernels_either
+#define TF_InitKernel no_kernels
 #include "vendor_plugin.c"
 #include "tensorflow/c/c_api_experimental.h"
 

@@ -3,9 +3,7 @@
  * A file that sets DEVICE_TYPE and includes this one gets only the kernels. */
 #ifndef DEVICE_TYPE
 #define DEVICE_TYPE "XPU"
-#define TF_InitKernel no_kernels
 #include "emulated_gpu.c"
-#undef TF_InitKernel
 #endif
 #include "tensorflow/c/kernels.h"
 

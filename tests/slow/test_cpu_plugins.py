@@ -74,7 +74,6 @@ SILENT_DEVICE = """
 #define DEVICE_TYPE "XPU"
 #include <stdio.h>
 #define SE_InitPlugin with_devices
-#define TF_InitKernel no_kernels
 #include "emulated_gpu.c"
 #undef SE_InitPlugin
 static void none(const SP_Platform *platform, int *count, TF_Status *status) {
