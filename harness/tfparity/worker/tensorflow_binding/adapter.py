@@ -56,6 +56,7 @@ class TensorFlowAdapter(Adapter):
         self._recording.close()
         tf.experimental.async_clear_error()
         tf.config.experimental.set_synchronous_execution(True)
+        tf.random.set_seed(None)  # drops the cached kernels, which hold the state of seeded ops
 
     def allocate(self, dtype: str, shape: Sequence[int]) -> Tensor:
         with tf.device("CPU:0"):

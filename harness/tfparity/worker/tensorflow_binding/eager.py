@@ -8,23 +8,8 @@ import numpy as np
 import tensorflow as tf
 
 from ...contract.values import Array, Unsupported
+from .closing import Closeable
 from .ops import Ops, dense
-
-
-class Closeable:
-    """To close is to drop the reference, after which there is nothing left to call."""
-
-    def __init__(self, wrapped: Any) -> None:
-        self._wrapped = wrapped
-
-    @property
-    def wrapped(self) -> Any:
-        if self._wrapped is None:
-            raise Unsupported("a dropped object cannot be used")
-        return self._wrapped
-
-    def close(self) -> None:
-        self._wrapped = None
 
 
 class Tensor(Closeable):

@@ -1,12 +1,13 @@
 """Graphs of TensorFlow's Python package."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import tensorflow as tf
 
 from ...contract.values import Called, Imported, Unsupported
-from .eager import Closeable
+from .closing import Closeable
 from .ops import Function, Ops, dense
 from .session import Session, indexed
 
@@ -36,10 +37,10 @@ class Graph(Closeable, Ops):
         **attrs: Any,
     ) -> str:
         graph = self.wrapped
-        if colocate_with:
-            raise Unsupported("the adapter does not colocate")
-        controls = list(map(self._operation, control_inputs))
-        with graph.control_dependencies(controls):
+        with contextlib.ExitStack() as scopes:
+            scopes.enter_context(graph.control_dependencies(map(self._operation, control_inputs)))
+            for neighbour in colocate_with:
+                scopes.enter_context(graph.colocate_with(self._operation(neighbour)))
             return self.call(op, *inputs, name=name, device=device, **attrs)["operation"]
 
     def call(

@@ -10,17 +10,18 @@ import tensorflow as tf
 from tensorflow.python.framework import op_def_registry
 
 from ...contract.values import Unsupported
+from .closing import Closeable
 
 
-class Function:
+class Function(Closeable):
     """A traced function, which is called like an op under the name that tracing gave it."""
 
     def __init__(self, traced: Any) -> None:
-        self.traced = traced
+        super().__init__(traced)
         self.name = traced.name.decode()
 
     def function_def(self) -> bytes:
-        return bytes(self.traced.function_def.SerializeToString())
+        return bytes(self.wrapped.function_def.SerializeToString())
 
 
 class _Parameters(NamedTuple):
@@ -60,7 +61,7 @@ def _attr(value: Any) -> Any:
         if tf.executing_eagerly():
             raise Unsupported("eager ops take no tensor attribute")
         return tf.make_tensor_proto(value)
-    return value.traced if isinstance(value, Function) else value
+    return value.wrapped if isinstance(value, Function) else value
 
 
 class Ops:
@@ -70,7 +71,7 @@ class Ops:
         self._functions: dict[str, Any] = {}
 
     def add_function(self, function: Function) -> None:
-        self._functions[function.name] = function.traced
+        self._functions[function.name] = function.wrapped
 
     def apply(
         self, op: str, inputs: Sequence[Any], attrs: dict[str, Any], name: str | None = None
