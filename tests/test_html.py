@@ -100,3 +100,12 @@ def test_ops_are_a_grid_whose_cells_open(open_page, default_run):
     ops = {case["cell"][0] for case in cases if "cell" in case and case["device"] == "cpu"}
     assert grid.locator("tbody tr").count() == len(ops) > 300
     assert "Observed: int8[2] [9, 8]" in page.inner_text("#cell")
+
+
+def test_edges_share_the_last_column_of_the_grid(show):
+    columns = ("empty", "int8", "others", "broadcast", "float32")
+    page = show(reports.report([reports.case(f"op_grid::{c}", cell=("Add", c)) for c in columns]))
+
+    headings = page.locator(".grid thead th").all_text_contents()
+    assert headings == ["Op", "float32", "int8", "others", "edges"]
+    assert page.locator(".grid td").all_text_contents() == ["●", "●", "●", "●●"]

@@ -38,7 +38,7 @@ class _Grid:
     """One device's cases that have a cell, by row and column."""
 
     def __init__(self, cases: list[Case]) -> None:
-        cells = {case.id: case.cell for case in cases if case.cell}
+        cells = {case.id: _place(*case.cell) for case in cases if case.cell}
         self.promise = cases[0].promise
         self.columns = sorted({column for _, column in cells.values()}, key=_by_name_and_width)
         self.rows = {
@@ -47,10 +47,13 @@ class _Grid:
         }
 
 
-def _by_name_and_width(column: str) -> tuple[bool, bool, str, int, str]:
-    """Dtypes, then "others", and then edges such as "empty"."""
-    is_edge = not _DTYPE.fullmatch(column)
-    return is_edge, column == "others", column.rstrip("0123456789"), len(column), column
+def _place(op: str, column: str) -> tuple[str, str]:
+    """Edges such as "empty" share a column, since most belong to only a few ops."""
+    return op, column if _DTYPE.fullmatch(column) else "edges"
+
+
+def _by_name_and_width(dtype: str) -> tuple[bool, bool, str, int, str]:
+    return dtype == "edges", dtype == "others", dtype.rstrip("0123456789"), len(dtype), dtype
 
 
 def _is_folded(case: Case) -> bool:
