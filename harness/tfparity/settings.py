@@ -9,12 +9,14 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from . import system
 from .errors import CannotRun
 from .out_folder import DEFAULT_OUT
 
 PROFILE_NAMES = ["cpu", "gpu", "emulated-gpu", "plugin"]
 _MAX_SECONDS = 86400
 _MAX_SHARDS = 1000
+_USUAL_PROCESSES = 4  # each has a worker of about 500 MiB for each profile
 
 
 class Option(NamedTuple):
@@ -64,10 +66,10 @@ def _shard(text: str) -> tuple[int, int]:
     return int(parts[1]), int(parts[2])
 
 
-def _processes(text: str) -> int | None:
+def _processes(text: str) -> int:
     if not re.fullmatch(r"auto|logical|\d{1,3}", text):
         raise ValueError("Give a number, or auto")
-    return int(text) if text.isdigit() else None
+    return int(text) if text.isdigit() else system.cores()
 
 
 @dataclasses.dataclass(frozen=True)
@@ -93,8 +95,8 @@ class Settings:
         "Run the cases that match, as in pytest.")
     cases: tuple[str, ...] = _option((), "--case", "ID",
         "Run just this case; repeat for several.", repeatable=True)
-    processes: int | None = _option(0, "-n", "WORKERS",  # None: one for each core
-        "Run in this many processes, or `auto`.", _processes)
+    processes: int | None = _option(None, "-n", "WORKERS",
+        "Run in this many processes, or `auto`. Default: up to 4 for a whole run.", _processes)
     shard: tuple[int, int] | None = _option(None, "--shard", "I/N",
         "Run the Ith of N parts; `tfparity merge` joins their reports.", _shard)
     known_failures: Path | None = _option(None, "--known-failures", "FILE",
@@ -106,6 +108,7 @@ class Settings:
     out: Path = _option(DEFAULT_OUT, "--out", "DIR",
         f"The folder for the results. Default: {DEFAULT_OUT}.", Path)
     # fmt: on
+    part: tuple[int, int] = (0, 1)  # which of the run's processes this is, and how many there are
     timing: bool = False  # the workers are to be timed, so nothing may slow them down
     paths: tuple[str, ...] = ()  # what pytest is to collect, if not the installed suites
     narrowing: tuple[str, ...] = ()  # pytest's own ways to leave cases out, such as files or -m
@@ -115,6 +118,13 @@ class Settings:
             raise CannotRun("--binding and --adapter both name a binding.", "Give one of them.")
         if self.expectations and not self.plugin:
             raise CannotRun("--expectations is for a vendor's device.", "Give --plugin too.")
+
+    @property
+    def process_count(self) -> int:
+        """Starting a further process pays only where there are many cases."""
+        if self.processes is not None:
+            return self.processes
+        return 1 if self.keyword or self.cases else min(system.cores(), _USUAL_PROCESSES)
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:

@@ -59,6 +59,13 @@ def on_stop_signals(handler: Any) -> Iterator[None]:
             signal.signal(number, earlier)
 
 
+def cores() -> int:
+    """How many this process may use."""
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def describe_exit(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"

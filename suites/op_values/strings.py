@@ -21,7 +21,7 @@ def text(name, function, *operands, **attrs):
             *(np.array(x, object if type(x) is bytes else np.int32) for x in operands),
         ]
 
-    never = "" if name in ("StringLength", "StringUpper") else "long"  # each string costs time
+    never = "" if name == "StringLength" else "long"  # each string costs time
     return Op(name, inputs, each(function), "string", attrs, never=never)
 
 

@@ -44,10 +44,8 @@ class Verb:
         return {name: codec_for(p.annotation) for name, p in self.signature.parameters.items()}
 
     @functools.cached_property
-    def _positional(self) -> list[str]:
-        """Most verbs have no other arguments, and so can skip the slow ways of `inspect`."""
-        parameters = self.signature.parameters.values()
-        return [p.name for p in parameters if p.kind is p.POSITIONAL_OR_KEYWORD]
+    def _kinds(self) -> dict[str, Any]:
+        return {name: parameter.kind for name, parameter in self.signature.parameters.items()}
 
     @functools.cached_property
     def result(self) -> Codec:
@@ -62,13 +60,15 @@ class Verb:
     def _result_decoder(self) -> msgspec.json.Decoder[Any]:
         return msgspec.json.Decoder(self.result.wire)
 
-    def bind(self, *args: Any, **kwargs: Any) -> dict[str, Any]:
-        """Every argument by name, with defaults filled in: adapters need not know them."""
-        if not kwargs and len(args) == len(self.arguments) == len(self._positional):
-            return dict(zip(self._positional, args, strict=True))
-        bound = self.signature.bind(*args, **kwargs)
-        bound.apply_defaults()
-        return bound.arguments
+    @functools.cached_property
+    def bind(self) -> Callable[..., dict[str, Any]]:
+        """Gives every argument by name, with defaults filled in: adapters need not know them.
+
+        It is compiled, since `Signature.bind` would take a fifth of a request's time.
+        """
+        bare = [p.replace(annotation=p.empty) for p in self.signature.parameters.values()]
+        named = ", ".join(f"{p.name!r}: {p.name}" for p in bare)
+        return eval(f"lambda {str(inspect.Signature(bare))[1:-1]}: {{{named}}}")  # type: ignore[no-any-return]
 
     def encode_args(self, arguments: dict[str, Any], objects: Objects) -> msgspec.Raw:
         wire = {name: self.arguments[name].pack(v, objects) for name, v in arguments.items()}
@@ -89,10 +89,18 @@ class Verb:
         member = getattr(target, self.attribute)
         if self.is_property:
             return member
-        if len(arguments) == len(self._positional):
-            return member(*arguments.values())
-        bound = inspect.BoundArguments(self.signature, arguments)
-        return member(*bound.args, **bound.kwargs)
+        positional, keywords = list[Any](), dict[str, Any]()
+        for name, kind in self._kinds.items():
+            match kind:
+                case inspect.Parameter.VAR_POSITIONAL:
+                    positional += arguments[name]
+                case inspect.Parameter.VAR_KEYWORD:
+                    keywords |= arguments[name]
+                case inspect.Parameter.KEYWORD_ONLY:
+                    keywords[name] = arguments[name]
+                case _:
+                    positional.append(arguments[name])
+        return member(*positional, **keywords)
 
 
 VERBS = {

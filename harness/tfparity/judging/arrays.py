@@ -40,7 +40,9 @@ class ArrayMatcher:
         self._matched: object = None  # the array that last did, which is asked about again
 
     def __eq__(self, observed: object) -> bool:
-        if self._comparable(observed) and self._matches(np.asarray(observed)).all():
+        if self._comparable(observed) and (
+            self._has_same_bytes(observed) or self._matches(np.asarray(observed)).all()
+        ):
             self._matched = observed
             return True
         return False
@@ -72,11 +74,16 @@ class ArrayMatcher:
         wanted = self.expected.dtype, self.expected.shape
         return isinstance(observed, np.ndarray) and (observed.dtype, observed.shape) == wanted
 
+    def _has_same_bytes(self, observed: Any) -> bool:
+        """The usual way to match, and far quicker to see."""
+        return not observed.dtype.hasobject and observed.tobytes() == self.expected.tobytes()
+
     def _matches(self, observed: Array) -> Array:
         if observed.dtype.kind in "Obiu":
             return np.asarray(observed == self.expected)
         with np.errstate(all="ignore"):
-            got, wanted = observed.astype(np.complex128), self.expected.astype(np.complex128)
+            wide = np.complex128 if observed.dtype.kind == "c" else np.float64
+            got, wanted = observed.astype(wide), self.expected.astype(wide)
             if self._relative is not None:
                 return np.asarray(np.isclose(got, wanted, self._relative, self._absolute, True))
             return _identical(got.real, wanted.real) & _identical(got.imag, wanted.imag)

@@ -1,5 +1,7 @@
 """What to expect on a device: as the tables in `fixtures/` say, or as its vendor does."""
 
+import functools
+
 from ..contract.verbs import Handle
 from ..errors import CannotRun
 from ..machine.profiles import CPU, DEVICE_PREFIX, GPU, Profile
@@ -76,14 +78,19 @@ def _column(profile: Profile) -> str:
 def library_fault(case: Definition, target: Target) -> str:
     """The part of a case that this version of the library is known to get wrong, if any."""
     profile = case.profile if target.profile.is_accelerator else CPU.name
-    for row in table("library-faults.tsv"):
-        if (
-            profile in row["profiles"].split()
-            and in_range(target.library_version, row["library"])
-            and any(matches(pattern, case.id) for pattern in row["cases"].split())
-        ):
-            return row["fault"]
-    return ""
+    faults = _library_faults(profile, target.library_version, case.id.partition("::")[0])
+    return next((fault for pattern, fault in faults if matches(pattern, case.id)), "")
+
+
+@functools.cache
+def _library_faults(profile: str, version: str, suite: str) -> list[tuple[str, str]]:
+    return [
+        (pattern, row["fault"])
+        for row in table("library-faults.tsv")
+        if profile in row["profiles"].split() and in_range(version, row["library"])
+        for pattern in row["cases"].split()
+        if pattern.startswith(f"{suite}::")
+    ]
 
 
 def tolerance(target: Target, op: str, dtype: str, count: float) -> float | None:

@@ -1,5 +1,7 @@
 """What to expect of an op on a device: where its result lives, or that it has no kernel there."""
 
+import functools
+
 from ..machine import cuda_kernels
 from ..machine.profiles import Profile
 from ..machine.registry import DTYPE_NUMBERS, Kernel, OpDef, Registry, Types
@@ -12,8 +14,16 @@ NOT_GENERATED = "-"
 def outcome(profile: Profile, library: Registry, cell: Cell, types: Types) -> str | None:
     """None where nothing is known, which is only so on a vendor's device."""
     op, column = cell
+    return _outcome(profile, library, op, column * (column in DTYPE_NUMBERS), *types.items())
+
+
+@functools.cache  # for each mode and each edge, it is the same
+def _outcome(
+    profile: Profile, library: Registry, op: str, dtype: str, *typed: tuple[str, int]
+) -> str | None:
+    types = dict(typed)
     # What was measured holds, except on hardware: another release has other kernels there.
-    code = "" if profile.uses_gpu else rows_by("op", "kernels.tsv").get(op, [{}])[0].get(column, "")
+    code = "" if profile.uses_gpu else rows_by("op", "kernels.tsv").get(op, [{}])[0].get(dtype, "")
     if not (code or profile.uses_gpu or library.kernel_for(op, types, "CPU")):
         return NOT_GENERATED  # an older release
     if profile.vendors_plugin and profile.is_accelerator:
@@ -28,7 +38,7 @@ def outcome(profile: Profile, library: Registry, cell: Cell, types: Types) -> st
         kernel = library.kernel_for(op, types, "GPU")
     code = code or code_of(kernel, library.ops[op])
     if code == "c":
-        return "refused" if column in DTYPE_NUMBERS else NOT_GENERATED  # an edge would add nothing
+        return "refused" if dtype else NOT_GENERATED  # an edge would add nothing
     return profile.short_device + (" backed by CPU:0" if code == "H" else "")
 
 

@@ -1,8 +1,7 @@
-"""-n: a run as several shards, each in a process of its own. As a program, this is one of them."""
+"""A run in several parts, each in a process of its own. As a program, this is one of them."""
 
 import contextlib
 import dataclasses
-import os
 import pickle
 import signal
 import subprocess
@@ -23,15 +22,13 @@ from .launching import run_pytest
 
 
 def run_divided(settings: Settings) -> Report:
-    (index, shards), start = settings.shard or (1, 1), time.monotonic()
-    count = settings.processes or os.cpu_count() or 1
+    count, start = settings.process_count, time.monotonic()
     problems = []
     with tempfile.TemporaryDirectory() as folder:
         children: dict[Path, subprocess.Popen[bytes]] = {}
         try:
             for n in range(count):
-                # Between them, these have the cases of the one shard that was asked for.
-                part = dataclasses.replace(settings, shard=(index + n * shards, count * shards))
+                part = dataclasses.replace(settings, part=(n, count))
                 (file := Path(folder, str(n))).write_bytes(pickle.dumps(part))
                 command = [sys.executable, "-P", "-m", __name__, str(file)]
                 children[file] = subprocess.Popen(command, start_new_session=True)

@@ -10,14 +10,14 @@ import pytest
 
 from ..cases.marks import MARKS
 from ..errors import CannotRun, problem_of
-from ..judging.checks import Mismatch
 from ..judging.definition import Definition
 from ..render.progress import progress
 from ..render.text import finding_lines
-from ..results.case import Case, Check
+from ..results.case import Case
 from ..running.run import Run
 from . import collection
 from .asserts import Importer
+from .calling import carry_out
 
 
 class Front:
@@ -87,9 +87,10 @@ class Front:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtestloop(self, session: pytest.Session) -> Generator[None, object, object]:
-        total = len(session.items) if self._shows_progress else 0
-        is_alone = self._runs[0].settings.processes == 0  # several bars cannot share a terminal
-        with progress(total, "cases", is_alone) as self._advance:
+        run, own = self._runs[0], len(session.items)
+        is_first = run.settings.part[0] == 0  # it speaks for the others, which keep pace with it
+        total = run.size if self._shows_progress and is_first else 0
+        with progress(total, "cases", step=total / max(own, 1)) as self._advance:
             return (yield)
 
     @pytest.hookimpl(tryfirst=True)
@@ -98,7 +99,7 @@ class Front:
         for run in self._runs:
             if definition in self._plans[run]:
                 with self._or_stop():
-                    case = run.run_case(definition, lambda _: _carry_out(item))
+                    case = run.run_case(definition, lambda _: carry_out(item))
                 if item.config.pluginmanager.has_plugin("terminalreporter"):
                     _log(item, collection.node_name(item, definition), case)
         # Its file's fixtures too, if it is the last there. It may not have been carried out.
@@ -113,23 +114,6 @@ class Front:
     def pytest_internalerror(self, excinfo: pytest.ExceptionInfo[BaseException]) -> bool:
         self._give_up(problem_of(excinfo.value))
         return True
-
-
-def _carry_out(item: pytest.Function) -> None:
-    """The case's fixtures and code. Whatever they raise is for the run to judge."""
-    item._initrequest()  # forgets its fixtures, so that it can be carried out again
-    try:
-        item.ihook.pytest_runtest_setup(item=item)
-        item.ihook.pytest_runtest_call(item=item)
-    except pytest.skip.Exception as skip:
-        raise Mismatch(Check("feature", "", str(skip), "absence")) from None
-    except pytest.fail.Exception as failure:
-        raise Mismatch(Check("derived", "no failure", str(failure))) from None
-    except (SystemExit, pytest.exit.Exception) as leaving:
-        raise RuntimeError(f"the case tried to exit: {leaving}") from None
-    finally:
-        item.ihook.pytest_runtest_teardown(item=item, nextitem=item.parent)  # its own fixtures
-        item.funcargs.clear()
 
 
 def _log(item: pytest.Item, name: str, case: Case) -> None:

@@ -70,7 +70,7 @@ def pytest_cmdline_main(config: pytest.Config) -> int | None:
 
 def _settings(config: pytest.Config) -> Settings:
     given = {n: vars(config.option).get(_PYTESTS_OWN.get(n, f"tfparity_{n}")) for n in OPTIONS}
-    given["processes"] = None if given["processes"] is None else str(given["processes"])
+    given["processes"] = str(given["processes"] or 0)  # pytest's own run, unless -n is given
     option = vars(config.option)
     narrowing = [path for path in config.args if not Path(path).is_dir()]
     for name in ("ignore", "ignore_glob", "deselect"):
@@ -78,7 +78,7 @@ def _settings(config: pytest.Config) -> Settings:
     narrowing += [f"-m {option['markexpr']}"] if option["markexpr"] else []
     narrowing += ["--lf"] if option.get("lf") else []
     settings = Settings.read(given)
-    if settings.processes != 0 and any(map(option.get, ("xmlpath", "lf", "maxfail", "usepdb"))):
+    if settings.process_count > 1 and any(map(option.get, ("xmlpath", "lf", "maxfail", "usepdb"))):
         cause = "With -n the run is tfparity's own, which has no --junitxml, --lf, -x or --pdb."
         raise CannotRun(cause, "Leave -n out.")
     return dataclasses.replace(settings, paths=tuple(config.args), narrowing=tuple(narrowing))

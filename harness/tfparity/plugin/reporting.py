@@ -12,7 +12,7 @@ from .dividing import run_divided
 
 def run_and_report(settings: Settings, run_cases: Callable[[list[Run]], object]) -> int:
     """Returns the exit status. If this process is killed, an unfinished report stays."""
-    if settings.processes != 0:
+    if settings.process_count > 1:
         publish(Report.empty(), settings.out)
         return finish(run_divided(settings), settings.out)
     with Run(settings) as run:

@@ -42,7 +42,7 @@ def plan(
         chosen = [case for case in chosen if not case.large]
     if not chosen:
         raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
-    if told := _not_emulated(selected, testbed):
+    if told := _not_emulated([c for c in selected if c not in suite.generated], testbed):
         report.left_out["kernels that cannot be emulated"] = told
     if not testbed.registry.ops:
         report.left_out["cases for each op"] = "The library cannot list its ops and kernels."
@@ -52,10 +52,10 @@ def plan(
     return _own_share(chosen, settings)
 
 
-def _not_emulated(cases: list[Definition], testbed: Testbed) -> str:
+def _not_emulated(left_out: list[Definition], testbed: Testbed) -> str:
     """The ops of the `gpu` profile that the emulated GPU cannot run, with the reasons."""
     dtypes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for case in cases if EMULATED_GPU.name in testbed.targets else ():
+    for case in left_out if EMULATED_GPU.name in testbed.targets else ():
         if case.profile == EMULATED_GPU.name and case.cell and case.types is not None:
             op, column = case.cell
             if column in DTYPE_NUMBERS and (
@@ -141,3 +141,12 @@ def _own_share(cases: list[Definition], settings: Settings) -> list[Definition]:
     if settings.shuffle:
         random.Random(settings.shuffle).shuffle(share)
     return share
+
+
+def own_part(cases: list[Definition], settings: Settings) -> list[Definition]:
+    """An op's cases stay in one process, since the library is slow at its first use of an op."""
+    index, count = settings.part
+    keys = (case.cell[0] if case.cell else case.id for case in cases)
+    return [
+        c for c, key in zip(cases, keys, strict=True) if zlib.adler32(key.encode()) % count == index
+    ]

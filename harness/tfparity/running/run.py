@@ -38,6 +38,7 @@ class Run:
         self.report.shard = settings.shard
         self.problem = ""
         self.planned: list[Definition] | None = None
+        self.size = 0  # with the cases of the other processes
         self._start = time.monotonic()
         self._open = contextlib.ExitStack()
         self._entries: list[Entry] = []
@@ -68,7 +69,8 @@ class Run:
         if not self.settings.timing:  # beside the cases, since it takes seconds the first time
             self._sha256 = ThreadPoolExecutor().submit(self.testbed.library_sha256)
         self.testbed.find_targets()
-        self.planned = planning.plan(self.report, self.testbed, self._entries, every, selected)
+        whole = planning.plan(self.report, self.testbed, self._entries, every, selected)
+        self.size, self.planned = len(whole), planning.own_part(whole, self.settings)
         return self.planned
 
     def run_case(self, definition: Definition, body: Body) -> Case:
