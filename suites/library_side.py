@@ -17,7 +17,7 @@ def as_the_library_sees(mode, value):
 def all_as_the_library_sees(mode, values):
     """The same for several, with one result to read."""
     serialized = [mode.op("SerializeTensor", value, device=HOST) for value in values]
-    return list(map(_parse, _read_as_text(mode, mode.op("Pack", serialized, device=HOST))))
+    return list(map(_parse, _read_as_text(mode, mode.pack(serialized))))
 
 
 def _read_as_text(mode, serialized):

@@ -10,7 +10,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from tfparity.cases import EmptyList, capability, exactly, protos
+from tfparity.cases import EmptyList, Refused, Unsupported, capability, exactly, protos
 
 from .boundaries import (
     ALL_RANKS,
@@ -145,6 +145,17 @@ def test_stored_eagerly(interceptor, context, variant):
         assert spelt(value_of(stored[key])) == exactly(spelt(value))
 
 
+def by_getter(graph, key, kind, value):
+    """A getter whose strings are text may refuse other bytes."""
+    try:
+        return graph.get_attr("node", key, kind)
+    except Refused:
+        given = [x for x in (value if isinstance(value, list) else [value]) if type(x) is bytes]
+        if any(x.decode(errors="ignore").encode() != x for x in given):
+            raise Unsupported("the getter gives only text") from None
+        raise
+
+
 @imports
 @choice("verb", attr="introspection", get_attr="getters")
 @over(ATTRIBUTES)
@@ -159,8 +170,8 @@ def test_read(binding, verb, variant):
         if verb == "attr":
             found = value_of(attr_of(graph, "node", key))
         else:
-            found = graph.get_attr(
-                "node", key, f"list({kind})" if isinstance(value, list) else kind
+            found = by_getter(
+                graph, key, f"list({kind})" if isinstance(value, list) else kind, value
             )
         assert spelt(found) == exactly(spelt(value))
 
@@ -239,7 +250,7 @@ def test_int_reaches_the_kernel(host, route, variant):
     draws = [host.op("RandomUniform", one, dtype="float32", seed=a, seed2=b) for a, b in pairs]
 
     expected = np.float32([[first_draw(*pair)] for pair in pairs])
-    assert host.run("Pack", draws) == exactly(expected)
+    assert host.read(host.pack(draws)) == exactly(expected)
 
 
 @both_routes
@@ -250,7 +261,7 @@ def test_float_reaches_the_kernel(host, route, variant):
 
     products = [host.op("LeakyRelu", x, alpha=alpha) for alpha in variant]
 
-    assert host.run("Pack", products) == exactly(-np.float64(variant))
+    assert host.read(host.pack(products)) == exactly(-np.float64(variant))
 
 
 @both_routes
@@ -342,7 +353,7 @@ def test_int_list_keeps_64_bits(host, route):
         for key in keys
     ]
 
-    assert len({*host.run("Pack", hashes).tolist()}) == len(keys)
+    assert len({*host.read(host.pack(hashes)).tolist()}) == len(keys)
 
 
 @both_routes

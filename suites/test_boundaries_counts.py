@@ -71,7 +71,7 @@ def test_output_list(host, route, variant):
         outputs = host.op("Unpack", numbers(count), outputs=count, num=count)
         outputs = outputs if isinstance(outputs, list) else [outputs]
         assert len(outputs) == count
-        packed.append(host.op("Pack", outputs))
+        packed.append(host.pack(outputs))
 
     for result, count in zip(host.read_all(packed), variant, strict=True):
         assert result == exactly(numbers(count))

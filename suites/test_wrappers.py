@@ -80,9 +80,17 @@ def stand_ins(interceptor, context, call):
     """A handle for each input, and its number. No array could give a resource or a variant."""
     if not (dtypes := [dtype for _, dtypes in call.inputs for dtype in dtypes]):
         return [], []
-    interceptor.await_op(SOURCE, [NUMBERS[dtype] for dtype in dtypes])
-    handles = context.execute(SOURCE, outputs=len(dtypes), dtypes=dtypes)
-    return handles, [*interceptor.executions()[0].results]
+
+    def made(dtypes):
+        interceptor.await_op(SOURCE, [NUMBERS[dtype] for dtype in dtypes])
+        handles = context.execute(SOURCE, outputs=len(dtypes), dtypes=dtypes)
+        return list(zip(handles, interceptor.executions()[0].results, strict=True))
+
+    try:
+        pairs = made(dtypes)
+    except (Refused, ValueError):  # a fault with lists of outputs is for their own ops' cases
+        pairs = [pair for dtype in dtypes for pair in made([dtype])]
+    return [handle for handle, _ in pairs], [number for _, number in pairs]
 
 
 def compare(arrived, *allowed):

@@ -121,10 +121,14 @@ class Settings:
 
     @property
     def process_count(self) -> int:
-        """Starting a further process pays only where there are many cases."""
+        """One unless there are many cases. Only a single one can count a plugin's kernels."""
         if self.processes is not None:
             return self.processes
-        return 1 if self.keyword or self.cases else min(system.cores(), _USUAL_PROCESSES)
+        return (
+            1
+            if self.keyword or self.cases or self.plugin
+            else min(system.cores(), _USUAL_PROCESSES)
+        )
 
     @classmethod
     def read(cls, given: Mapping[str, Any]) -> Self:

@@ -21,14 +21,20 @@ class Mode(ABC):
     has_handles = False  # whether its values are handles
     verbs: tuple[str, ...]  # those that may refuse an op
 
-    def __init__(self, device: str) -> None:
-        self.device = device
+    def __init__(self, device: str, by_wrapper: bool) -> None:
+        self.device, self._by_wrapper = device, by_wrapper
+
+    def pack(self, values: list[Value]) -> Value:
+        """Several results as one. By name, so that a fault in Pack's wrapper does not hide them."""
+        return self._apply("Pack", [values], 1, HOST, {}, by_wrapper=False)[0]
 
     def op(
         self, op: str, /, *inputs: Any, outputs: int = 1, device: str = "", **attrs: Attr
     ) -> Any:
         """The op's one value, or a list of its `outputs`. An op with none runs at once."""
-        values = self._apply(op, self._values(inputs), outputs, device or self.device, attrs)
+        values = self._apply(
+            op, self._values(inputs), outputs, device or self.device, attrs, self._by_wrapper
+        )
         return values[0] if outputs == len(values) == 1 else values
 
     def run(self, op: str, /, *inputs: Any, **keywords: Any) -> Any:
@@ -81,7 +87,13 @@ class Mode(ABC):
 
     @abstractmethod
     def _apply(
-        self, op: str, inputs: list[Any], outputs: int, device: str, attrs: dict[str, Attr]
+        self,
+        op: str,
+        inputs: list[Any],
+        outputs: int,
+        device: str,
+        attrs: dict[str, Attr],
+        by_wrapper: bool,
     ) -> list[Value]: ...
 
 
@@ -90,9 +102,8 @@ class EagerMode(Mode):
     verbs = ("context.execute", "context.call")
 
     def __init__(self, binding: Binding, config: bytes, device: str, by_wrapper: bool) -> None:
-        super().__init__(device)
+        super().__init__(device, by_wrapper)
         self.context = binding.context(config)
-        self._run = self.context.call if by_wrapper else self.context.execute
 
     def input(self, array: Array, shaped: bool = False) -> Value:
         return self.context.handle(array)
@@ -122,17 +133,24 @@ class EagerMode(Mode):
         return [value.resolve() for value in values]
 
     def _apply(
-        self, op: str, inputs: list[Any], outputs: int, device: str, attrs: dict[str, Attr]
+        self,
+        op: str,
+        inputs: list[Any],
+        outputs: int,
+        device: str,
+        attrs: dict[str, Attr],
+        by_wrapper: bool,
     ) -> list[Value]:
-        return self._run(op, *inputs, device=device, outputs=outputs, **attrs)
+        run = self.context.call if by_wrapper else self.context.execute
+        return run(op, *inputs, device=device, outputs=outputs, **attrs)
 
 
 class GraphMode(Mode):
     verbs = ("graph.add", "graph.call", "session.run")
 
     def __init__(self, binding: Binding, config: bytes, device: str, by_wrapper: bool) -> None:
-        super().__init__(device)
-        self._binding, self._by_wrapper = binding, by_wrapper
+        super().__init__(device, by_wrapper)
+        self._binding = binding
         self.graph = binding.graph()
         self._session = self.graph.session(config)
         self._feeds: dict[str, Tensor] = {}
@@ -183,9 +201,15 @@ class GraphMode(Mode):
         return self._session.run(values, self._feeds)
 
     def _apply(
-        self, op: str, inputs: list[Any], outputs: int, device: str, attrs: dict[str, Attr]
+        self,
+        op: str,
+        inputs: list[Any],
+        outputs: int,
+        device: str,
+        attrs: dict[str, Attr],
+        by_wrapper: bool,
     ) -> list[Value]:
-        if self._by_wrapper:
+        if by_wrapper:
             called = self.graph.call(op, *inputs, name=self._new_name(), device=device, **attrs)
             name, values = called["operation"], called["outputs"]
         else:

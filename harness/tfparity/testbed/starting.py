@@ -154,7 +154,7 @@ class Testbed:
             return self._prepare(self._command, profile)
         target = self._prepare(self._command, found.profile(profile))
         target.worker.environment |= found.switches
-        if found.ops and self.settings.shard:
+        if found.ops and (self.settings.shard or self.settings.part[1] > 1):
             target.instruments[plugins.KERNELS_REACHED] = "Only an undivided run counts them."
         elif found.ops and not self.settings.timing:
             plugins.count_reached(target, found.ops)
