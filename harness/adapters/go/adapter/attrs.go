@@ -81,7 +81,7 @@ func attrOnWire(value any) map[string]any {
 		if number := float64(value); math.IsInf(number, 0) || math.IsNaN(number) {
 			return wire("float", strings.ToLower(strings.TrimPrefix(fmt.Sprint(number), "+")))
 		}
-		return wire("float", float64(value))
+		return wire("float", json.Number(strconv.FormatFloat(float64(value), 'e', -1, 64))) // JSON's -0 is an integer
 	case string:
 		return wire("string", []byte(value))
 	case tf.DataType:

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"maps"
+	"strings"
 
 	tf "github.com/wamuir/graft/tensorflow"
 )
@@ -89,7 +90,9 @@ func signatures(o *objects, c *call) any {
 	describe := func(info tf.TensorInfo) any {
 		return map[string]any{"name": info.Name, "dtype": nameOfDtype(info.DType), "shape": sizesOf(info.Shape)}
 	}
-	return eachValue(get[session](o, c.Session).signatures, func(s tf.Signature) any {
+	callable := maps.Clone(get[session](o, c.Session).signatures)
+	maps.DeleteFunc(callable, func(key string, _ tf.Signature) bool { return strings.HasPrefix(key, "__") })
+	return eachValue(callable, func(s tf.Signature) any {
 		return map[string]any{"inputs": eachValue(s.Inputs, describe), "outputs": eachValue(s.Outputs, describe), "method": s.MethodName}
 	})
 }
