@@ -87,11 +87,13 @@ def _strings(text, lengths):
 ATTRIBUTES = dict(_attributes())
 
 
-def spelt(value):
+def spelt(values):
     """Text tells -0.0 from 0.0 and 1 from True. An array of it shows where two lists part."""
-    return (
-        listing(map(_spell, value)) if isinstance(value, list) else strings(_spell(value).encode())
-    )
+    lines = []
+    for value in values:
+        is_list = isinstance(value, list)
+        lines += [f"{len(value)} items:", *map(_spell, value)] if is_list else [_spell(value)]
+    return listing(lines)
 
 
 def _spell(value):
@@ -117,8 +119,7 @@ def test_stored(graph, variant):
     operation = graph.add("NoOp", name="node", **given)
 
     stored = nodes_by_name(graph)[operation].attr
-    for key, value in given.items():
-        assert spelt(value_of(stored[key])) == exactly(spelt(value))
+    assert spelt(value_of(stored[key]) for key in given) == exactly(spelt(given.values()))
 
 
 def stored_eagerly(interceptor, context, attrs):
@@ -141,8 +142,7 @@ def test_stored_eagerly(interceptor, context, variant):
 
     stored = stored_eagerly(interceptor, context, given)
 
-    for key, value in given.items():
-        assert spelt(value_of(stored[key])) == exactly(spelt(value))
+    assert spelt(value_of(stored[key]) for key in given) == exactly(spelt(given.values()))
 
 
 def by_getter(graph, key, kind, value):
@@ -166,14 +166,13 @@ def test_read(binding, verb, variant):
 
     graph = imported(binding.graph(), node("node", "NoOp", **given))
 
-    for key, value in given.items():
+    def read(key):
         if verb == "attr":
-            found = value_of(attr_of(graph, "node", key))
-        else:
-            found = by_getter(
-                graph, key, f"list({kind})" if isinstance(value, list) else kind, value
-            )
-        assert spelt(found) == exactly(spelt(value))
+            return value_of(attr_of(graph, "node", key))
+        value = given[key]
+        return by_getter(graph, key, f"list({kind})" if isinstance(value, list) else kind, value)
+
+    assert spelt(map(read, given)) == exactly(spelt(given.values()))
 
 
 @imports
