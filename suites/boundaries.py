@@ -100,10 +100,10 @@ _ALPHABETS = {
 TEXTS = ["ascii", "multibyte", "nul", "binary"]
 
 
-def noise(count, dtype="uint8", seed=""):
+def noise(count, dtype="uint8"):
     """Seeded bit patterns. NumPy's own generators may change from one version to the next."""
     dtype = numpy_dtype(dtype)
-    data = hashlib.shake_128(f"{seed}{count}".encode()).digest(count * dtype.itemsize)
+    data = hashlib.shake_128(b"%d" % count).digest(count * dtype.itemsize)
     return np.frombuffer(data, dtype)
 
 
