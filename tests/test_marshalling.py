@@ -93,6 +93,14 @@ def test_attribute_is_stored_alike_in_both_modes(tf, eager, value):
     assert protos.NameAttrList.FromString(op.attrs()).attr["_probe"] == expected
 
 
+@given(attrs)
+def test_attribute_is_read_as_it_was_given(tf, value):
+    graph = tf.graph()
+    graph.add("NoOp", name="node", _probe=value)
+
+    assert repr(graph.attr_value("node", "_probe")) == repr(value)
+
+
 @pytest.mark.parametrize(
     ("given", "expected"),
     [
