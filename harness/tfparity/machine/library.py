@@ -6,6 +6,8 @@ from pathlib import Path
 
 from .. import system
 from ..errors import CannotRun
+from .archives import is_archive
+from .search import search_for_library
 
 HOW_TO_GET_ONE = (
     "Install tfparity with its cpu extra, or name a libtensorflow with --library "
@@ -30,14 +32,16 @@ def find_library(given: Path | None) -> Path:
         raise CannotRun("No TensorFlow library was found.", HOW_TO_GET_ONE)
     if not place.exists():
         raise CannotRun(f"The library {place} does not exist.", HOW_TO_GET_ONE)
-    if not place.is_dir():
+    if not (place.is_dir() or is_archive(place)):
         return place.resolve()
     for folder in _FOLDERS:
         for name in system.LIBRARY_FILES:
             for found in sorted(place.glob(f"{folder}/{name}")):
                 if found.is_file():
                     return found.resolve()
-    raise CannotRun(f"The folder {place} holds no libtensorflow.", HOW_TO_GET_ONE)
+    if deeper := search_for_library(place):
+        return deeper
+    raise CannotRun(f"{place} holds no libtensorflow.", HOW_TO_GET_ONE)
 
 
 def find_frameworks(library: Path) -> list[Path]:
