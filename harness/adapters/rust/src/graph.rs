@@ -1,19 +1,18 @@
 //! The verbs of graphs.
 
-use std::mem;
 use std::sync::{Arc, RwLock};
 
 use base64::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 use tensorflow::{FunctionOptions, Graph, ImportGraphDefOptions, Operation, Output, OutputName};
-use tensorflow::{Scope, Session, SessionOptions};
+use tensorflow::{Session, SessionOptions};
 
-use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required};
+use crate::calls;
+use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::{Args, Attr, Input};
 use crate::values::name_of;
 use crate::verbs::lacking;
-use crate::wrappers;
 
 pub fn carry_out(
     shared: &Arc<RwLock<Graph>>,
@@ -25,6 +24,12 @@ pub fn carry_out(
     match verb {
         "graph.add" if !args.colocate_with.is_empty() => lacking("colocation"),
         "graph.add" => reply_with(add(&mut writable(), args, objects)?.name()?),
+        "graph.call" => {
+            let mut graph = writable();
+            let inputs = inputs(&graph, args)?;
+            let (operation, outputs) = calls::in_graph(&mut graph, &inputs, args, objects)?;
+            reply_with(json!({"operation": operation.name()?, "outputs": output_names(outputs)?}))
+        }
         "graph.import_graph_def" => import(&mut writable(), args),
         "graph.gradients" => gradients(&mut writable(), args),
         "graph.add_function" => {
@@ -78,19 +83,9 @@ fn read(graph: &Graph, verb: &str, args: &Args) -> Result<Answer> {
 }
 
 fn add(graph: &mut Graph, args: &Args, objects: &Objects) -> Result<Operation> {
+    let inputs = inputs(graph, args)?;
     let controls = args.control_inputs.iter().map(|name| graph.operation_by_name_required(name));
     let controls = controls.collect::<tensorflow::Result<Vec<_>>>()?;
-    let inputs = args.inputs.iter().map(|input| sources(graph, input.items()));
-    let inputs = inputs.collect::<Result<Vec<_>>>()?;
-    if wrappers::IN_GRAPHS.contains(&args.op.as_str()) {
-        // Wrappers need a Scope, which threads cannot share, so the graph is only lent to one.
-        let scope = Scope::new_root_scope().with_op_name(&args.name).with_device(&args.device);
-        let mut scope = scope.with_control_dependencies(&controls);
-        mem::swap(graph, &mut scope.graph_mut());
-        let built = wrappers::build(&mut scope, args, inputs.concat());
-        mem::swap(graph, &mut scope.graph_mut());
-        return built;
-    }
     let mut operation = graph.new_operation(&args.op, &args.name)?;
     operation.set_device(&args.device)?;
     controls.iter().for_each(|control| operation.add_control_input(control));
@@ -112,6 +107,7 @@ fn add(graph: &mut Graph, args: &Args, objects: &Objects) -> Result<Operation> {
             Attr::Func(number) => {
                 operation.set_attr_func_name(name, &objects.function(*number)?.get_name()?)?
             }
+            Attr::Funcs(_) => return unsupported("no attributes of kind list(func)"),
             Attr::Bools(values) => operation.set_attr_bool_list(name, values)?,
             Attr::Ints(values) => operation.set_attr_int_list(name, values)?,
             Attr::Floats(values) => operation.set_attr_float_list(name, values)?,
@@ -182,6 +178,10 @@ pub fn output(graph: &Graph, name: &str) -> Result<Output> {
 
 pub fn outputs(graph: &Graph, names: &[String]) -> Result<Vec<Output>> {
     names.iter().map(|name| output(graph, name)).collect()
+}
+
+fn inputs(graph: &Graph, args: &Args) -> Result<Vec<Vec<Output>>> {
+    args.inputs.iter().map(|input| sources(graph, input.items())).collect()
 }
 
 fn sources(graph: &Graph, inputs: &[Input]) -> Result<Vec<Output>> {

@@ -1,13 +1,11 @@
 //! The conversation, and the worker's own verbs.
 
-#[macro_use]
-mod values;
-
+mod calls;
 mod graph;
 mod objects;
 mod request;
+mod values;
 mod verbs;
-mod wrappers;
 
 use std::collections::HashMap;
 use std::io::{self, Write};
@@ -23,7 +21,7 @@ use tensorflow::PluggableDeviceLibrary;
 use objects::{Answer, Failure, Objects, Result, reply_with, unsupported};
 use request::{Args, Request};
 
-const CAPABILITIES: &str = "tensors handles eager graph ops introspection import gradients \
+const CAPABILITIES: &str = "tensors handles eager graph ops wrappers introspection import gradients \
     saved-model views functions large memory threads timing error-codes";
 const MAX_REPLIES: usize = 1000;
 

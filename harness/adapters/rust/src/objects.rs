@@ -125,6 +125,11 @@ impl Objects {
         Ok(&**tensor)
     }
 
+    pub fn handle(&self, number: usize) -> Result<&TensorHandle<'static>> {
+        let Object::Handle(handle, _) = self.get(number)? else { panic!("not a handle") };
+        Ok(handle)
+    }
+
     pub fn function(&self, number: usize) -> Result<&Function> {
         let Object::Function(function) = self.get(number)? else { panic!("not a function") };
         Ok(function)

@@ -1,44 +1,18 @@
 //! Arrays and tensors whose element type is known only at run time.
 
+use std::any::Any;
 use std::slice;
 
 use base64::prelude::*;
 use ndarray::{ArrayView, ShapeBuilder};
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tensorflow::eager::{Context, TensorHandle, raw_ops};
+use tensorflow::eager::{Context, TensorHandle};
 use tensorflow::{DataType, OperationDescription, Output, SessionRunArgs, Status};
 use tensorflow::{Tensor, TensorType};
+use wrappers::{DTYPES, with_element};
 
 use crate::request::{Bytes, View};
-
-macro_rules! dtypes {
-    ($($name:literal $dtype:ident $($element:ty)?,)*) => {
-        const DTYPES: &[(&str, DataType)] = &[$(($name, DataType::$dtype)),*];
-
-        /// Evaluates `$body` with `$T` as the Rust type of a dtype's elements.
-        macro_rules! with_element {
-            ($chosen:expr, $T:ident => $body:expr) => {
-                match $chosen {
-                    $($(tensorflow::DataType::$dtype => { type $T = $element; Ok($body) })?)*
-                    other => Err(format!("no Rust type for the elements of {other}")),
-                }
-            };
-        }
-    };
-}
-
-dtypes! {
-    "bool" Bool bool, "string" String String, "resource" Resource, "variant" Variant,
-    "int8" Int8 i8, "int16" Int16 i16, "int32" Int32 i32, "int64" Int64 i64,
-    "uint8" UInt8 u8, "uint16" UInt16 u16, "uint32" UInt32 u32, "uint64" UInt64 u64,
-    "float16" Half half::f16, "bfloat16" BFloat16 tensorflow::BFloat16,
-    "float32" Float f32, "complex64" Complex64 num_complex::Complex32,
-    "float64" Double f64, "complex128" Complex128 num_complex::Complex64,
-    "qint8" QInt8 tensorflow::QInt8, "quint8" QUInt8 tensorflow::QUInt8,
-    "qint16" QInt16 tensorflow::QInt16, "quint16" QUInt16 tensorflow::QUInt16,
-    "qint32" QInt32 tensorflow::QInt32,
-}
 
 pub fn dtype_named(name: &str) -> Result<DataType, String> {
     let found = DTYPES.iter().find(|entry| entry.0 == name);
@@ -118,7 +92,7 @@ pub trait AnyArray: Send + Sync {
     fn tensor_from_view(&self, view: &View) -> Box<dyn AnyTensor>;
     fn handle<'a>(&self, context: &'a Context) -> Result<TensorHandle<'a>, Status>;
     fn set_attr(&self, operation: &mut OperationDescription, name: &str) -> Result<(), Status>;
-    fn constant(&self) -> Result<raw_ops::Const, Status>;
+    fn attr(&self) -> Result<Box<dyn Any>, Status>;
 }
 
 impl<T: TensorType + Send + Sync> AnyArray for Shaped<T> {
@@ -176,8 +150,8 @@ impl<T: TensorType + Send + Sync> AnyArray for Shaped<T> {
         operation.set_attr_tensor(name, self.typed_tensor()?)
     }
 
-    fn constant(&self) -> Result<raw_ops::Const, Status> {
-        Ok(raw_ops::Const::new().value::<T, _>(self.typed_tensor()?))
+    fn attr(&self) -> Result<Box<dyn Any>, Status> {
+        Ok(Box::new(self.typed_tensor()?))
     }
 }
 

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use tensorflow::eager::{Context, ContextOptions, TensorHandle};
 use tensorflow::{Device, Graph, Library, SavedModelBundle, Session, SessionRunArgs, Tensor};
+use wrappers::with_element;
 
+use crate::calls;
 use crate::graph::{self, output, session_options};
 use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::Args;
 use crate::values::{AnyTensor, dtype_named, name_of};
-use crate::wrappers;
 
 pub fn carry_out(verb: &str, on: usize, args: &Args, objects: &Objects) -> Result<Answer> {
     if on < 2 {
@@ -102,8 +103,8 @@ fn context(context: &Arc<Context>, verb: &str, args: &Args, objects: &Objects) -
         "context.devices" => devices(context.device_list()?),
         "context.handle" => made(own(args.array.0.handle(context)?)),
         "context.wrap" => made(own(objects.tensor(args.tensor)?.handle(context)?)),
-        "context.execute" => {
-            let results = wrappers::execute(context, args, objects)?;
+        "context.execute" | "context.call" => {
+            let results = calls::eagerly(context, args, objects)?;
             Ok(Answer::Objects(results.into_iter().map(own).collect()))
         }
         _ => lacking(verb),
