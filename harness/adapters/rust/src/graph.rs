@@ -8,11 +8,11 @@ use serde_json::json;
 use tensorflow::{FunctionOptions, Graph, ImportGraphDefOptions, Operation, Output, OutputName};
 use tensorflow::{Session, SessionOptions};
 
-use crate::calls;
 use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::{Args, Attr, Input};
-use crate::values::name_of;
+use crate::values::{dims_of, name_of};
 use crate::verbs::lacking;
+use crate::{calls, getters};
 
 pub fn carry_out(
     shared: &Arc<RwLock<Graph>>,
@@ -63,12 +63,10 @@ fn read(graph: &Graph, verb: &str, args: &Args) -> Result<Answer> {
         "graph.attr" => {
             reply_with(BASE64_STANDARD.encode(operation()?.get_attr_value_proto(&args.name)?))
         }
+        "graph.get_attr" => getters::get_attr(&operation()?, &args.name, &args.kind),
         "graph.dtype" => reply_with(name_of(port().map(|(of, index)| of.output_type(index))?)?),
         "graph.consumers" => reply_with(ports(port().map(|(of, n)| of.output_consumers(n))?)?),
-        "graph.shape" => {
-            let dims: Option<Vec<_>> = graph.tensor_shape(output(graph, &args.output)?)?.into();
-            reply_with(dims.map(|dims| Vec::from_iter(dims.iter().map(|dim| dim.unwrap_or(-1)))))
-        }
+        "graph.shape" => reply_with(dims_of(&graph.tensor_shape(output(graph, &args.output)?)?)),
         "graph.graph_def" => reply_with(BASE64_STANDARD.encode(graph.graph_def()?)),
         "graph.to_function" => {
             let (inputs, options) = (sources(graph, &args.inputs)?, FunctionOptions::new());

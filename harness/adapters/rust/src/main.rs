@@ -1,9 +1,11 @@
 //! The conversation, and the worker's own verbs.
 
 mod calls;
+mod getters;
 mod graph;
 mod objects;
 mod request;
+mod sessions;
 mod values;
 mod verbs;
 
@@ -21,19 +23,23 @@ use tensorflow::PluggableDeviceLibrary;
 use objects::{Answer, Failure, Objects, Result, reply_with, unsupported};
 use request::{Args, Request};
 
-const CAPABILITIES: &str = "tensors handles eager graph ops wrappers introspection import gradients \
-    saved-model views functions large memory threads timing error-codes";
+const CAPABILITIES: &str = "tensors handles eager graph ops wrappers introspection getters import \
+    gradients saved-model model-contents run-options views functions large memory threads \
+    hand-over timing error-codes";
 const MAX_REPLIES: usize = 1000;
 
 fn main() -> io::Result<()> {
     let mut objects = Objects::new();
+    let mut switches_thread = false;
     for line in io::stdin().lines() {
         let message: Value = serde_json::from_str(&line?)?;
         let reply = match Request::deserialize(&message) {
+            Ok(request) if switches_thread => answer_on_new_thread(&request, &mut objects),
             Ok(request) => answer(&request, &mut objects),
             // What does not decode is what the crate's types cannot hold.
             Err(why) => json!({"id": message["id"], "unsupported": why.to_string()}),
         };
+        switches_thread = message["verb"] == "worker.switch_thread";
         io::stdout().write_all(format!("@tfparity {reply}\n").as_bytes())?;
     }
     process::exit(0) // without dropping the objects
@@ -41,7 +47,7 @@ fn main() -> io::Result<()> {
 
 fn answer(request: &Request, objects: &mut Objects) -> Value {
     let id = request.id;
-    let work = || carry_out(request, objects).map(|answer| objects.encode(answer));
+    let work = || carry_out(request, objects).and_then(|answer| objects.encode(answer));
     match panic::catch_unwind(AssertUnwindSafe(work)) {
         Ok(Ok(result)) => json!({"id": id, "result": result}),
         Ok(Err(Failure::Unsupported(why))) => json!({"id": id, "unsupported": why}),
@@ -56,6 +62,13 @@ fn answer(request: &Request, objects: &mut Objects) -> Value {
     }
 }
 
+fn answer_on_new_thread(request: &Request, objects: &mut Objects) -> Value {
+    objects.are_visiting = true;
+    let reply = thread::scope(|scope| scope.spawn(|| answer(request, objects)).join().unwrap());
+    objects.are_visiting = false;
+    reply
+}
+
 fn carry_out(request: &Request, objects: &mut Objects) -> Result<Answer> {
     let args = &request.args;
     match request.verb.as_str() {
@@ -63,7 +76,8 @@ fn carry_out(request: &Request, objects: &mut Objects) -> Result<Answer> {
         "worker.reset" => objects.truncate(2),
         "worker.forget" => objects.forget(args.number),
         "worker.give_up" => return unsupported("Rust has no collector"),
-        "worker.collect" => {} // Rust frees at once
+        "worker.switch_thread" => {} // `main` does it
+        "worker.collect" => {}       // Rust frees at once
         "worker.heap_in_use" => {
             // SAFETY: it only reads the allocator's counters.
             let heap = unsafe { libc::mallinfo2() };

@@ -15,6 +15,7 @@ use crate::values::{AnyTensor, Array};
 const CODES: &str = "Ok Cancelled Unknown InvalidArgument DeadlineExceeded NotFound AlreadyExists \
     PermissionDenied ResourceExhausted FailedPrecondition Aborted OutOfRange Unimplemented \
     Internal Unavailable DataLoss Unauthenticated";
+const OUT_OF_REACH: &str = "Rust rejects using a dropped value, or sharing one that is !Sync";
 
 pub enum Failure {
     Error(String, Option<usize>),
@@ -84,7 +85,7 @@ pub enum Object {
     Function(Function),
 }
 
-// SAFETY: `Objects::fork` gives threads only the objects that the crate lets them share.
+// SAFETY: `Objects` gives threads only the objects that the crate lets them share.
 unsafe impl Send for Object {}
 unsafe impl Sync for Object {}
 
@@ -106,17 +107,21 @@ impl Object {
 }
 
 #[derive(Clone)]
-pub struct Objects(Vec<Option<Arc<Object>>>);
+pub struct Objects {
+    list: Vec<Option<Arc<Object>>>,
+    /// Whether another thread has them for one request.
+    pub are_visiting: bool,
+}
 
 impl Objects {
     pub fn new() -> Self {
-        Self(vec![None, None])
+        Self { list: vec![None, None], are_visiting: false }
     }
 
     pub fn get(&self, number: usize) -> Result<&Object> {
-        match &self.0[number] {
-            Some(object) => Ok(object),
-            None => unsupported("Rust rejects using a dropped value, or sharing one that is !Sync"),
+        match &self.list[number] {
+            Some(object) if !self.are_visiting || object.is_sync() => Ok(object),
+            _ => unsupported(OUT_OF_REACH),
         }
     }
 
@@ -136,12 +141,12 @@ impl Objects {
     }
 
     pub fn keep(&mut self, object: Object) -> usize {
-        self.0.push(Some(Arc::new(object)));
-        self.0.len() - 1
+        self.list.push(Some(Arc::new(object)));
+        self.list.len() - 1
     }
 
     pub fn forget(&mut self, number: usize) {
-        self.0[number] = None;
+        self.list[number] = None;
     }
 
     pub fn close(&mut self, number: usize) -> Result<()> {
@@ -158,20 +163,25 @@ impl Objects {
 
     /// Drops the newest first, as a scope does.
     pub fn truncate(&mut self, count: usize) {
-        self.0.drain(count..).rev().for_each(drop);
+        self.list.drain(count..).rev().for_each(drop);
     }
 
     pub fn fork(&self, count: usize, threads: usize) -> Self {
         let usable = |object: &Arc<Object>| threads == 1 || object.is_sync();
-        Self(self.0[..count].iter().map(|object| object.clone().filter(usable)).collect())
+        let list = self.list[..count].iter().map(|object| object.clone().filter(usable)).collect();
+        Self { list, are_visiting: false }
     }
 
-    pub fn encode(&mut self, answer: Answer) -> Value {
-        match answer {
+    pub fn encode(&mut self, answer: Answer) -> Result<Value> {
+        let is_stuck = |made: &Object| self.are_visiting && !made.is_sync();
+        Ok(match answer {
             Answer::Json(value) => value,
             Answer::Array(array) => array.0.encode(),
-            Answer::Object(made) => self.keep(made).into(),
-            Answer::Objects(made) => made.into_iter().map(|made| self.keep(made)).collect(),
-        }
+            Answer::Object(made) if !is_stuck(&made) => self.keep(made).into(),
+            Answer::Objects(made) if !made.iter().any(is_stuck) => {
+                made.into_iter().map(|made| self.keep(made)).collect()
+            }
+            _ => return unsupported(OUT_OF_REACH),
+        })
     }
 }

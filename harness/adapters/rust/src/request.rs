@@ -60,6 +60,7 @@ pub struct Args {
     pub colocate_with: Vec<String>,
     pub operation: String,
     pub output: String,
+    pub kind: String,
 
     pub graph_def: Bytes,
     pub prefix: String,
@@ -75,6 +76,8 @@ pub struct Args {
     pub fetches: Vec<String>,
     pub feeds: Option<BTreeMap<String, usize>>,
     pub targets: Vec<String>,
+    pub options: Option<Bytes>,
+    pub times: usize,
 }
 
 #[derive(Default, Deserialize)]

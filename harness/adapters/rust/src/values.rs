@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tensorflow::eager::{Context, TensorHandle};
 use tensorflow::{DataType, OperationDescription, Output, SessionRunArgs, Status};
-use tensorflow::{Tensor, TensorType};
+use tensorflow::{Shape, Tensor, TensorType};
 use wrappers::{DTYPES, with_element};
 
 use crate::request::{Bytes, View};
@@ -22,6 +22,10 @@ pub fn dtype_named(name: &str) -> Result<DataType, String> {
 pub fn name_of(dtype: DataType) -> Result<&'static str, String> {
     let found = DTYPES.iter().find(|entry| entry.1 == dtype);
     found.map(|entry| entry.0).ok_or_else(|| format!("the crate has no name for {dtype}"))
+}
+
+pub fn dims_of(shape: &Shape) -> Option<Vec<i64>> {
+    shape.dims().map(|rank| (0..rank).map(|axis| shape[axis].unwrap_or(-1)).collect())
 }
 
 #[derive(Deserialize)]

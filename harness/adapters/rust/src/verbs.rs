@@ -1,17 +1,16 @@
-//! The verbs of the binding, tensors, contexts, handles and sessions.
+//! The verbs of the binding, tensors, contexts and handles.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use tensorflow::eager::{Context, ContextOptions, TensorHandle};
-use tensorflow::{Device, Graph, Library, SavedModelBundle, Session, SessionRunArgs, Tensor};
+use tensorflow::{Device, Library, Tensor};
 use wrappers::with_element;
 
-use crate::calls;
-use crate::graph::{self, output, session_options};
 use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::Args;
 use crate::values::{AnyTensor, dtype_named, name_of};
+use crate::{calls, graph, sessions};
 
 pub fn carry_out(verb: &str, on: usize, args: &Args, objects: &Objects) -> Result<Answer> {
     if on < 2 {
@@ -25,10 +24,10 @@ pub fn carry_out(verb: &str, on: usize, args: &Args, objects: &Objects) -> Resul
         (Object::Context { context: it, .. }, _) => context(it, verb, args, objects),
         (Object::Handle(it, context), _) => handle(it, context, verb, args),
         (Object::Graph(it), _) => graph::carry_out(it, verb, args, objects),
-        (Object::Session { session, graph, .. }, "session.run" | "session.run_twice") => {
-            run(session, &graph.read().unwrap(), verb, args, objects)
-        }
         (Object::Session { session, .. }, "session.devices") => devices(session.device_list()?),
+        (Object::Session { session, graph, .. }, _) if verb.starts_with("session.run") => {
+            sessions::run(session, &graph.read().unwrap(), verb, args, objects)
+        }
         (Object::Function(function), "function.name") => reply_with(function.get_name()?),
         _ => lacking(verb),
     }
@@ -65,19 +64,9 @@ fn binding(verb: &str, args: &Args, objects: &Objects) -> Result<Answer> {
             made(Object::Context { context, asynchronous: args.asynchronous })
         }
         "binding.graph" => made(Object::Graph(Arc::default())),
-        "binding.load_saved_model" => {
-            let (options, mut graph) = (session_options(args)?, Graph::new());
-            let model = SavedModelBundle::load(&options, &args.tags, &mut graph, &args.path)?;
-            let meta_graph = Some(model.meta_graph_def().clone());
-            let graph = Arc::new(graph.into());
-            made(Object::Session { session: model.session, graph, meta_graph })
-        }
-        "binding.signature_outputs" => {
-            let Object::Session { meta_graph: Some(model), .. } = objects.get(args.session)? else {
-                panic!("not a model's session")
-            };
-            let outputs = model.get_signature(&args.signature)?.outputs().iter();
-            reply_with(BTreeMap::from_iter(outputs.map(|(key, it)| (key, it.name().to_string()))))
+        "binding.load_saved_model" => sessions::load(args),
+        "binding.signature_outputs" | "binding.signatures" | "binding.model_graph" => {
+            sessions::model(objects.get(args.session)?, verb, args)
         }
         "binding.load_ops" => reply_with(Library::load(&args.path).map(drop)?),
         _ => lacking(verb),
@@ -140,34 +129,6 @@ fn handle(
         }
         _ => lacking(verb),
     }
-}
-
-fn run(
-    session: &Session,
-    graph: &Graph,
-    verb: &str,
-    args: &Args,
-    objects: &Objects,
-) -> Result<Answer> {
-    let mut run = SessionRunArgs::new();
-    for (name, &tensor) in args.feeds.iter().flatten() {
-        objects.tensor(tensor)?.feed(&mut run, &output(graph, name)?);
-    }
-    for name in &args.targets {
-        run.add_target(&graph.operation_by_name_required(name)?);
-    }
-    let fetches = graph::outputs(graph, &args.fetches)?;
-    let tokens: Vec<_> =
-        fetches.iter().map(|it| run.request_fetch(&it.operation, it.index)).collect();
-    session.run(&mut run)?;
-    if verb == "session.run_twice" {
-        return reply_with(session.run(&mut run)?);
-    }
-    let results = tokens.into_iter().enumerate().map(|(index, token)| {
-        let dtype = required(run.output_data_type(index), "result")?;
-        Ok(with_element!(dtype, T => Object::Tensor(Box::new(run.fetch::<T>(token)?)))?)
-    });
-    results.collect::<Result<_>>().map(Answer::Objects)
 }
 
 fn devices(devices: Vec<Device>) -> Result<Answer> {
