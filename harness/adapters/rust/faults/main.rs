@@ -41,6 +41,7 @@ fn main() -> Result<()> {
             assert!(results.missing_unused_input_mappings()?.is_empty());
         }
         "size-overflow" => drop(Tensor::<f32>::new(&[1 << 40, 1 << 40])),
+        "graph-list-input" => drop(ops::add_n(ops::constant(1, scope)?, scope)?),
         _ => println!("Name a fault."),
     }
     Ok(())

@@ -6,7 +6,7 @@ use base64::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
 use tensorflow::{FunctionOptions, Graph, ImportGraphDefOptions, Operation, Output, OutputName};
-use tensorflow::{Session, SessionOptions};
+use tensorflow::{Session, SessionOptions, WhileBuilder};
 
 use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::{Args, Attr, Input};
@@ -31,6 +31,7 @@ pub fn carry_out(
             reply_with(json!({"operation": operation.name()?, "outputs": output_names(outputs)?}))
         }
         "graph.import_graph_def" => import(&mut writable(), args),
+        "graph.while_loop" => while_loop(&mut writable(), args),
         "graph.gradients" => gradients(&mut writable(), args),
         "graph.add_function" => {
             reply_with(writable().copy_function(objects.function(args.function)?, None)?)
@@ -151,6 +152,22 @@ fn import(graph: &mut Graph, args: &Args) -> Result<Answer> {
         imported["unused_mappings"] = unused.map(|(name, n)| format!("{name}:{n}")).collect();
     }
     reply_with(imported)
+}
+
+fn while_loop(graph: &mut Graph, args: &Args) -> Result<Answer> {
+    let apply = |graph: &mut Graph, op: &str, x: &Output, y: &Output| {
+        let mut operation = graph.new_operation(op, op)?;
+        operation.add_input(x.clone());
+        operation.add_input(y.clone());
+        operation.finish().map(Output::from)
+    };
+    let test = |graph: &mut Graph, now: &[Output]| apply(graph, &args.test, &now[0], &now[1]);
+    let step = |graph: &mut Graph, now: &[Output]| {
+        Ok(vec![apply(graph, &args.step, &now[0], &now[2])?, now[1].clone(), now[2].clone()])
+    };
+    let start = [output(graph, &args.x)?, output(graph, &args.limit)?, output(graph, &args.by)?];
+    let builder = WhileBuilder::new(graph, test, step, &start)?.name(&args.name)?;
+    reply_with(output_names(builder.finish()?)?)
 }
 
 fn gradients(graph: &mut Graph, args: &Args) -> Result<Answer> {

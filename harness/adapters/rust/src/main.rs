@@ -24,8 +24,8 @@ use objects::{Answer, Failure, Objects, Result, reply_with, unsupported};
 use request::{Args, Request};
 
 const CAPABILITIES: &str = "tensors handles eager graph ops wrappers introspection getters import \
-    gradients saved-model model-contents run-options views functions large memory threads \
-    hand-over timing error-codes";
+    control-flow gradients saved-model model-contents run-options views functions \
+    large memory threads hand-over timing error-codes";
 const MAX_REPLIES: usize = 1000;
 
 fn main() -> io::Result<()> {

@@ -69,6 +69,12 @@ pub struct Args {
     pub return_outputs: Vec<String>,
     pub return_operations: Vec<String>,
 
+    pub test: String,
+    pub step: String,
+    pub x: String,
+    pub limit: String,
+    pub by: String,
+
     pub ys: Vec<String>,
     pub xs: Vec<String>,
     pub seeds: Option<Vec<String>>,

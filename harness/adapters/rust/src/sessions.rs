@@ -64,7 +64,11 @@ pub fn model(session: &Object, verb: &str, args: &Args) -> Result<Answer> {
     };
     match verb {
         "binding.model_graph" => made(Object::Graph(graph.clone())),
-        "binding.signatures" => reply_with(by_key(model.signatures(), signature)?),
+        "binding.signatures" => {
+            let mut signatures = model.signatures().clone();
+            signatures.retain(|key, _| !key.starts_with("__"));
+            reply_with(by_key(&signatures, signature)?)
+        }
         _ => {
             let outputs = model.get_signature(&args.signature)?.outputs();
             reply_with(by_key(outputs, |info| Ok(info.name().to_string().into()))?)
