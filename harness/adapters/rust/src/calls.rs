@@ -11,7 +11,6 @@ use crate::objects::{Objects, Result, unsupported};
 use crate::request::{Args, Attr, Input};
 
 const NO_WRAPPER: &str = "the crate has no wrapper for this op";
-const WRONG_INPUTS: &str = "the wrapper does not take these inputs";
 
 pub fn in_graph(
     graph: &mut Graph,
@@ -34,7 +33,7 @@ pub fn eagerly<'a>(
     args: &Args,
     objects: &'a Objects,
 ) -> Result<Vec<TensorHandle<'a>>> {
-    let Some((wrapper, lists)) = wrappers::eager(&args.op) else { return unsupported(NO_WRAPPER) };
+    let Some(wrapper) = wrappers::eager(&args.op) else { return unsupported(NO_WRAPPER) };
     let handle = |input: &Input| {
         let Input::Handle(number) = input else { panic!("not an object") };
         objects.handle(*number)
@@ -45,10 +44,7 @@ pub fn eagerly<'a>(
     if !args.device.is_empty() {
         attrs.0.insert("target_device_name", Box::new(args.device.clone()));
     }
-    let results = outcome(wrapper(context, &slices(&inputs), &mut attrs), &attrs)?;
-    // A wrapper with no room for a list got its first tensor. Only a refusal then tells anything.
-    let is_cut = |(n, input): (usize, &Vec<_>)| input.len() > 1 && !lists.contains(&n);
-    if inputs.iter().enumerate().any(is_cut) { unsupported(WRONG_INPUTS) } else { Ok(results) }
+    outcome(wrapper(context, &slices(&inputs), &mut attrs), &attrs)
 }
 
 fn attrs<'a>(args: &'a Args, objects: &Objects) -> Result<Attrs<'a>> {
@@ -86,6 +82,6 @@ fn outcome<T>(called: Option<tensorflow::Result<T>>, left_over: &Attrs) -> Resul
     match (called, left_over.0.keys().next()) {
         (Some(result), _) => Ok(result?),
         (None, Some(name)) => unsupported(format!("the wrapper takes no such {name}")),
-        (None, None) => unsupported(WRONG_INPUTS),
+        (None, None) => unsupported("the wrapper does not take these inputs"),
     }
 }

@@ -11,21 +11,14 @@ use source::{Function, Op};
 
 fn main() {
     let folder = source::crate_folder();
-    let ops = source::ops(folder.join("ops/ops_impl.rs"));
-    write("graph.rs", &ops, in_graph, "InGraph", |op| op.name.clone());
-    let ops = source::ops(folder.join("eager/op/raw_ops.rs"));
-    write("eager.rs", &ops, eager, "(Eager, &[usize])", |op| {
-        format!("({}, &[{}])", op.name, each_input(op.method("call"), "", "#, "))
-    });
+    write("graph.rs", "InGraph", &source::ops(folder.join("ops/ops_impl.rs")), in_graph);
+    write("eager.rs", "Eager", &source::ops(folder.join("eager/op/raw_ops.rs")), eager);
 }
 
-type Code = fn(&Op) -> String;
-
-fn write(file: &str, ops: &[Op], function: Code, entry_type: &str, entry: Code) {
-    let entries: Vec<_> = ops.iter().map(|op| format!("({:?}, {})", op.name, entry(op))).collect();
-    let table =
-        format!("pub static TABLE: &[(&str, {entry_type})] = &[{}];\n", entries.join(",\n"));
-    let code = table + &ops.iter().map(function).collect::<String>();
+fn write(file: &str, function_type: &str, ops: &[Op], function: fn(&Op) -> String) {
+    let entries: String = ops.iter().map(|op| format!("({0:?}, {0}),\n", op.name)).collect();
+    let functions: String = ops.iter().map(function).collect();
+    let code = format!("pub static TABLE: &[(&str, {function_type})] = &[{entries}];\n{functions}");
     fs::write(Path::new(&env::var("OUT_DIR").unwrap()).join(file), code).unwrap();
 }
 
@@ -89,7 +82,10 @@ fn eager(op: &Op) -> String {
     )
 }
 
-/// Names the inputs x0, x1 and so on. Where the function takes one tensor, that is a list's first.
+/// Names the inputs x0, x1 and so on.
+///
+/// Many functions take one tensor where the op takes a list. They get the list's first, since that
+/// is all that a user could give them, and the library refuses it whichever it is.
 fn unpack(function: &Function) -> String {
     format!(
         "let [{}] = inputs else {{ return None }};\n",

@@ -41,8 +41,7 @@ pub fn in_graph(op: &str) -> Option<InGraph> {
     find(graph::TABLE, op)
 }
 
-/// Also gives the positions of the inputs that the wrapper takes as lists.
-pub fn eager(op: &str) -> Option<(Eager, &'static [usize])> {
+pub fn eager(op: &str) -> Option<Eager> {
     find(eager::TABLE, op)
 }
 
