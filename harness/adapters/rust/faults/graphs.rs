@@ -1,4 +1,4 @@
-use tensorflow::{Graph, ImportGraphDefOptions, Result, Scope, ops};
+use tensorflow::{DataType, Graph, ImportGraphDefOptions, Result, Scope, ops};
 
 pub fn gradient_seeds(scope: &mut Scope) -> Result<()> {
     let x = ops::constant(2f32, scope)?;
@@ -17,5 +17,17 @@ pub fn control_outputs(scope: &mut Scope) -> Result<()> {
 pub fn empty_import_result() -> Result<()> {
     let results = Graph::new().import_graph_def_with_results(&[], &ImportGraphDefOptions::new())?;
     assert!(results.missing_unused_input_mappings()?.is_empty());
+    Ok(())
+}
+
+pub fn getter_size(scope: &mut Scope) -> Result<()> {
+    let queue = ops::FIFOQueueV2::new().component_types([DataType::Int32]).build(scope)?;
+    assert!(queue.get_attr_shape_list("shapes")?.is_empty());
+    Ok(())
+}
+
+pub fn getter_nul(scope: &mut Scope) -> Result<()> {
+    let abort = ops::Abort::new().error_msg("a\0b").build(scope)?;
+    assert_eq!(abort.get_attr_string("error_msg")?, "a\0b");
     Ok(())
 }

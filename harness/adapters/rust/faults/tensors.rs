@@ -30,3 +30,10 @@ pub fn empty_strings(context: &Context) -> Result<()> {
     assert!(empty.resolve::<String>()?.is_empty());
     Ok(())
 }
+
+pub fn binary_message(context: &Context) -> Result<()> {
+    let bytes = raw_ops::decode_base64(context, &String::from("_w"))?;
+    let message = raw_ops::string_to_number(context, &bytes).unwrap_err().to_string();
+    assert!(message.contains("could not correctly convert"), "{message}");
+    Ok(())
+}

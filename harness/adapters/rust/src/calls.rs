@@ -70,6 +70,7 @@ fn value(attr: &Attr, objects: &Objects) -> Result<Box<dyn Any>> {
         Attr::Texts(values) => Box::new(values.clone()),
         Attr::Types(values) => Box::new(values.clone()),
         Attr::Shapes(values) => Box::new(values.clone()),
+        Attr::Tensors(_) => return unsupported("no wrapper takes a list of tensors"),
         Attr::Funcs(numbers) => Box::new(numbers.iter().map(name).collect::<Result<Vec<_>>>()?),
     })
 }

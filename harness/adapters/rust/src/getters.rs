@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use serde_json::{Value, json};
 use tensorflow::{DataType, Operation};
-use wrappers::with_element;
+use wrappers::{DTYPES, with_element};
 
 use crate::objects::{Answer, Result, reply_with};
 use crate::values::{AnyTensor, dims_of, name_of};
@@ -11,8 +11,8 @@ use crate::verbs::lacking;
 
 pub fn get_attr(of: &Operation, name: &str, kind: &str) -> Result<Answer> {
     let text = |text: String| BASE64_STANDARD.encode(text);
-    // The getters of tensors are generic. A user knows the type, which ops keep beside the tensor.
-    let dtype = || of.get_attr_type("dtype").unwrap_or(DataType::Float);
+    let dtype = || of.get_attr_value_proto(name).ok().and_then(|proto| tensor_dtype(&proto));
+    let dtype = || dtype().unwrap_or(DataType::Float);
     let value = match kind {
         "bool" => json!(of.get_attr_bool(name)?),
         "int" => json!(of.get_attr_int(name)?),
@@ -36,6 +36,19 @@ pub fn get_attr(of: &Operation, name: &str, kind: &str) -> Result<Answer> {
         _ => return lacking(&format!("getter for {kind}")),
     };
     reply_with(json!({"kind": kind, "value": value}))
+}
+
+/// The dtype of an AttrValue's first tensor. A user knows it, and has to name it to the getter.
+fn tensor_dtype(mut proto: &[u8]) -> Option<DataType> {
+    const LIST: u8 = 0x0a;
+    const TENSOR: u8 = 0x42;
+    const DTYPE: u8 = 0x08;
+    while let [LIST | TENSOR, rest @ ..] = proto {
+        let length_ends = rest.iter().position(|&byte| byte < 0x80)?;
+        proto = &rest[length_ends + 1..];
+    }
+    let [DTYPE, number, ..] = proto else { return None };
+    DTYPES.iter().find(|entry| entry.2 == *number).map(|entry| entry.1)
 }
 
 fn float(value: f32) -> Value {

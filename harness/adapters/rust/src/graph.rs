@@ -5,12 +5,14 @@ use std::sync::{Arc, RwLock};
 use base64::prelude::*;
 use serde::Deserialize;
 use serde_json::json;
+use tensorflow::{DataType, OperationDescription, Tensor};
 use tensorflow::{FunctionOptions, Graph, ImportGraphDefOptions, Operation, Output, OutputName};
 use tensorflow::{Session, SessionOptions, WhileBuilder};
+use wrappers::with_element;
 
 use crate::objects::{Answer, Object, Objects, Result, made, reply_with, required, unsupported};
 use crate::request::{Args, Attr, Input};
-use crate::values::{dims_of, name_of};
+use crate::values::{Array, dims_of, name_of};
 use crate::verbs::lacking;
 use crate::{calls, getters};
 
@@ -106,6 +108,7 @@ fn add(graph: &mut Graph, args: &Args, objects: &Objects) -> Result<Operation> {
             Attr::Func(number) => {
                 operation.set_attr_func_name(name, &objects.function(*number)?.get_name()?)?
             }
+            Attr::Tensors(arrays) => set_tensors(&mut operation, name, arrays)?,
             Attr::Funcs(_) => return unsupported("no attributes of kind list(func)"),
             Attr::Bools(values) => operation.set_attr_bool_list(name, values)?,
             Attr::Ints(values) => operation.set_attr_int_list(name, values)?,
@@ -116,6 +119,18 @@ fn add(graph: &mut Graph, args: &Args, objects: &Objects) -> Result<Operation> {
         }
     }
     Ok(operation.finish()?)
+}
+
+fn set_tensors(operation: &mut OperationDescription, name: &str, arrays: &[Array]) -> Result<()> {
+    let tensors =
+        arrays.iter().map(|array| array.0.attr()).collect::<tensorflow::Result<Vec<_>>>()?;
+    with_element!(arrays.first().map_or(DataType::Float, |array| array.0.dtype()), T => {
+        let typed = tensors.into_iter().map(|tensor| Some(*tensor.downcast::<Tensor<T>>().ok()?));
+        match typed.collect::<Option<Vec<_>>>() {
+            Some(tensors) => Ok(operation.set_attr_tensor_list(name, tensors)?),
+            None => unsupported("the tensors of a list must have one type"),
+        }
+    })?
 }
 
 fn import(graph: &mut Graph, args: &Args) -> Result<Answer> {

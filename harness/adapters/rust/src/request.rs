@@ -148,6 +148,7 @@ pub enum Attr {
     Texts(Vec<String>),
     Types(Vec<DataType>),
     Shapes(Vec<Shape>),
+    Tensors(Vec<Array>),
     Funcs(Vec<usize>),
 }
 
@@ -179,6 +180,7 @@ impl TryFrom<Value> for Attr {
             "list(string)" => Self::Texts(items.map(text).collect::<Result<_, _>>()?),
             "list(type)" => Self::Types(items.map(dtype).collect::<Result<_, _>>()?),
             "list(shape)" => Self::Shapes(items.map(shape).collect::<Result<_, String>>()?),
+            "list(tensor)" => Self::Tensors(plain(value)?),
             "list(func)" => Self::Funcs(plain(value)?),
             kind => return Err(format!("no attributes of kind {kind}")),
         })

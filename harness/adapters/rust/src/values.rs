@@ -88,6 +88,7 @@ impl<T: TensorType> Shaped<T> {
 
 pub trait AnyArray: Send + Sync {
     fn encode(&self) -> Value;
+    fn dtype(&self) -> DataType;
     fn count(&self) -> usize;
     fn repeated(&self, copies: usize) -> Array;
     fn after_zeros(&self, zeros: usize) -> Array;
@@ -110,6 +111,10 @@ impl<T: TensorType + Send + Sync> AnyArray for Shaped<T> {
         let bytes: &[u8] =
             unsafe { slice::from_raw_parts(values.as_ptr().cast(), size_of_val(values)) };
         json!({"dtype": dtype, "shape": shape, "data": BASE64_STANDARD.encode(bytes)})
+    }
+
+    fn dtype(&self) -> DataType {
+        T::data_type()
     }
 
     fn count(&self) -> usize {

@@ -107,7 +107,7 @@ fn builder(op: &Op) -> String {
         let taken = format!("if let Some(value) = attrs.take::<{value}>({attr:?})");
         Some(if value.ends_with("<T>") {
             let set = format!("{taken} {{ wrapper = wrapper.{name}::<T, _>(value); }}");
-            format!("for (_, dtype) in DTYPES {{ _ = with_element!(*dtype, T => {set}); }}\n")
+            format!("for (_, dtype, _) in DTYPES {{ _ = with_element!(*dtype, T => {set}); }}\n")
         } else {
             format!("{taken} {{ wrapper = wrapper.{name}(value); }}\n")
         })
