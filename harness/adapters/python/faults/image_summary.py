@@ -1,4 +1,4 @@
-"""The wrapper of ImageSummary always fails eagerly, at the default of its tensor attribute."""
+"""The wrapper of ImageSummary fails eagerly, at the default of its tensor attribute."""
 
 import tensorflow as tf
 
