@@ -114,14 +114,18 @@ def test_results_of_each_dtype(host, repeated, variant):
 
 def test_long_lists(host, repeated):
     """The results and the inputs that lie past the end of a small buffer are freed too."""
-    rows = host.input(np.ones((257, 2), np.float32))
-    unpack = functools.partial(host.op, "Unpack", rows, outputs=257, num=257)
-    if host.has_handles:
-        action = lambda: host.op("Pack", unpack())  # noqa: E731
-    else:
-        action = functools.partial(host.tensors, unpack())
+    source = host.input(np.ones((257, 176), np.float32))
 
-    assert repeated(action).growth(rounds=1, allowance=LITTLE // 2) == NO_LEAK
+    def rows():
+        """Each holds the memory of them all, which is nearly SIZE bytes."""
+        return host.op("Unpack", host.op("Neg", source), outputs=257, num=257)
+
+    if host.has_handles:
+        action = lambda: host.op("Pack", rows())  # noqa: E731
+    else:
+        action = functools.partial(host.tensors, rows())
+
+    assert repeated(action).growth(rounds=1, allowance=SIZE // 2) == NO_LEAK
 
 
 @parametrize("kind", ["tensor", "handle", "graph"])
