@@ -39,6 +39,7 @@ def with_totals(root: Element) -> str:
     for parent in (root, *root):
         for total, tag in _TOTALS.items():
             parent.set(total, str(sum(1 for _ in parent.iter(tag))))
+    del root.attrib["skipped"]  # Jenkins' junit-10.xsd allows it on a suite only
     indent(root)
     return tostring(root, encoding="unicode", xml_declaration=False) + "\n"
 
