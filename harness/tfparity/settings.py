@@ -4,7 +4,6 @@
 import dataclasses
 import math
 import re
-import shlex
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, Self
@@ -45,7 +44,7 @@ def _path(text: str) -> Path:
 
 
 def _command(text: str) -> str:
-    shlex.split(text)
+    system.split_command(text)
     return text
 
 

@@ -9,6 +9,7 @@ import ctypes
 import functools
 import os
 import platform
+import shlex
 import signal
 import subprocess
 import sys
@@ -23,10 +24,18 @@ LIBRARY_FILES = [
     "tensorflow.dll",
     "libtensorflow_cc.so*",
     "libtensorflow_cc.*dylib",
+    # A Windows wheel has the C API in the first of these from 2.20, and before that in the second.
+    # Its tensorflow_cc.2.dll exports nothing.
+    "_pywrap_tensorflow_common.dll",
+    "_pywrap_tensorflow_internal.pyd",
 ]
-FRAMEWORK_FILES = "libtensorflow_framework.so*"
-SHARED_SUFFIX = ".so"
-LOADER_PATH = "LD_LIBRARY_PATH"
+# How a shared library's file is named, and the variable that says where to look for it.
+LOADERS = {
+    "linux": ("lib{}.so", "LD_LIBRARY_PATH"),
+    "darwin": ("lib{}.dylib", "DYLD_LIBRARY_PATH"),
+    "win32": ("{}.dll", "PATH"),
+}
+SHARED_NAME, LOADER_PATH = LOADERS.get(sys.platform, LOADERS["linux"])
 # glibc then fills freed memory with this byte, so that a use after free shows in the values.
 _POISON = 165
 POISONED_HEAP = {"MALLOC_PERTURB_": str(_POISON), "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
@@ -64,6 +73,14 @@ def cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def split_command(line: str) -> list[str]:
+    """As a shell would. On Windows a backslash is part of a path, and escapes nothing."""
+    words = shlex.shlex(line, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    words.escape = "" if platform.system() == "Windows" else "\\"
+    return list(words)
 
 
 def describe_exit(status: int) -> str:

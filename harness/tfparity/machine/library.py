@@ -21,7 +21,9 @@ _FOLDERS = [
     "lib64",
     "tensorflow",
     "lib/python*/site-packages/tensorflow",
-    "Lib/site-packages/tensorflow",
+    "python",
+    "tensorflow/python",
+    "Lib/site-packages/tensorflow/python",
 ]
 
 
@@ -46,7 +48,10 @@ def find_library(given: Path | None) -> Path:
 
 def find_frameworks(library: Path) -> list[Path]:
     """The second library that holds part of the C API, if this build has one."""
-    return sorted(library.parent.glob(system.FRAMEWORK_FILES))[:1]
+    if library.suffix in (".dll", ".pyd"):
+        return []
+    ending = "*dylib" if library.suffix == ".dylib" else "so*"
+    return sorted(library.parent.glob(f"libtensorflow_framework.{ending}"))[:1]
 
 
 def find_headers(library: Path, header: str = "tensorflow/c/c_api.h") -> Path | None:

@@ -4,9 +4,14 @@ A wheel has no libtensorflow.so and no pkg-config file, and a lone symlink does 
 """
 
 import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from .. import system
+from ..errors import CannotRun
 from .cache import cached
 from .library import find_frameworks, find_headers
 
@@ -18,32 +23,58 @@ def prefix_environment(library: Path) -> dict[str, str]:
     headers = find_headers(library)
     frameworks = find_frameworks(library)
     flags = "-ltensorflow -ltensorflow_framework" if frameworks else "-ltensorflow"
+    files = {system.SHARED_NAME.format("tensorflow"): library}
+    files |= {system.SHARED_NAME.format("tensorflow_framework"): file for file in frameworks}
+    if import_library := _import_library(library):
+        files["tensorflow.lib"] = import_library
 
-    def lay_out(draft: Path, prefix: Path) -> None:
+    def lay_out(draft: Path, prefix: Path, place: Callable[[Path, Path], None]) -> None:
         (draft / "lib/pkgconfig").mkdir(parents=True)
-        (draft / f"lib/libtensorflow{system.SHARED_SUFFIX}").symlink_to(library)
-        for framework in frameworks:
-            (draft / f"lib/libtensorflow_framework{system.SHARED_SUFFIX}").symlink_to(framework)
-        if headers:
-            (draft / "include").symlink_to(headers.resolve())
+        for name, file in files.items():
+            place(draft / "lib" / name, file)
+        if headers and place is Path.symlink_to:  # a wheel has too many to copy
+            place(draft / "include", headers.resolve())
+        include = headers or prefix / "include"
         (draft / "lib/pkgconfig/tensorflow.pc").write_text(
             "Name: TensorFlow\nDescription: The library under test\nVersion: 2\n"
-            f'Libs: "-L{prefix}/lib" {flags}\nCflags: "-I{prefix}/include"\n'
+            f'Libs: "-L{prefix.as_posix()}/lib" {flags}\nCflags: "-I{include.as_posix()}"\n'
         )
 
-    prefix = cached("prefix-{}", repr([library, headers, frameworks]).encode(), lay_out)
+    inputs = repr([library, headers, frameworks])
+    try:
+        prefix = cached("prefix-{}", inputs.encode(), partial(lay_out, place=Path.symlink_to))
+    except CannotRun:  # a symlink takes a privilege on Windows, and some file systems have none
+        inputs += repr([(stat.st_size, stat.st_mtime_ns) for stat in map(os.stat, files.values())])
+        prefix = cached("prefix-{}", inputs.encode(), partial(lay_out, place=_duplicate))
     paths = {
         system.LOADER_PATH: [prefix / "lib", library.parent],  # the second has what it needs
         "LIBRARY_PATH": [prefix / "lib"],
-        "CPATH": [prefix / "include"],
+        "CPATH": [headers or prefix / "include"],
         "PKG_CONFIG_PATH": [prefix / "lib/pkgconfig"],
     }
+    if import_library:  # for Microsoft's tools
+        paths |= {"LIB": paths["LIBRARY_PATH"], "INCLUDE": paths["CPATH"]}
     environment = {
         name: os.pathsep.join(filter(None, [*map(str, first), os.environ.get(name)]))
         for name, first in paths.items()
     }
+    if library.name.startswith("_pywrap"):  # a Windows wheel's, which needs Python's own DLL
+        environment[system.LOADER_PATH] += os.pathsep + sys.base_prefix
     cgo_flags = f"{os.environ.get('CGO_LDFLAGS', '')} {flags}".strip()
     return {**environment, "CGO_LDFLAGS": cgo_flags, "TFPARITY_PREFIX": str(prefix)}
+
+
+def _import_library(library: Path) -> Path | None:
+    """What a program on Windows links to in place of the library."""
+    names = [library.with_suffix(".lib"), library.with_name(f"{library.name}.if.lib")]
+    return next(filter(Path.is_file, names), None)
+
+
+def _duplicate(name: Path, file: Path) -> None:
+    try:
+        name.hardlink_to(file)
+    except OSError:  # as on another drive
+        shutil.copy(file, name)
 
 
 def as_pythons_library(library: Path, base: dict[str, str]) -> dict[str, str]:

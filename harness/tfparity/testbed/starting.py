@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import hashlib
-import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import Self
@@ -25,6 +24,7 @@ from ..machine.profiles import CPU, Profile
 from ..machine.registry import Registry
 from ..machine.vendor import VendorExpectations
 from ..settings import Settings
+from ..system import split_command
 from ..versions import in_range, release_of
 from . import hardware, instruments, plugins
 from .devices import Absent, Broken, find_device
@@ -44,7 +44,7 @@ class Testbed:
         self._asked_for = profiles.asked_for(settings)
         self.candidates = self._asked_for or profiles.BUILT_IN
         adapter, stated = settings.adapter, settings.expectations
-        self._command = shlex.split(adapter) if adapter else command_of(settings.binding)
+        self._command = split_command(adapter) if adapter else command_of(settings.binding)
         self._vendor = VendorExpectations.read(stated) if stated else VendorExpectations()
         self.library = find_library(settings.library)
         self.targets: dict[str, Target] = {}
