@@ -4,6 +4,7 @@ import json
 import sys
 
 import pytest
+from audit_samples.archives import write
 from audit_samples.executables import mach_o, pe
 from running import compile_library, run_command
 
@@ -18,11 +19,6 @@ TF_CAPI_EXPORT int64_t TF_Dim(void* tensor, int index);
 """
 LOST = "TF_CAPI_EXPORT void TF_Lost(void);"
 BINDING = 'class A {\n[DllImport("tensorflow")] static extern %s TF_Dim(IntPtr t, %s i); }'
-
-
-def write(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
 def findings(done):

@@ -194,7 +194,9 @@ def test_what_cannot_be_resolved_is_said_and_not_guessed(audit, members, why):
     assert why in found.unresolved[0].message
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
 def test_files_as_windows_saves_them_read_like_clean_ones(audit, encoding):
     members = f"// café\n#if A\n{imported('int TF_Dim(Handle t, int i)')}\n#endif"
     saved = audit(members, encode=lambda text: text.replace("\n", "\r\n").encode(encoding))

@@ -3,8 +3,8 @@
 from struct import pack
 
 
-def pe(exports=(), imports=None):
-    """`imports` gives the names taken from each DLL."""
+def pe(exports=(), imports=None, code=b""):
+    """`imports` gives the names taken from each DLL. Every export is `code`, at 0x1F00."""
     imports, base = imports or {}, 0x1000
     body = bytearray(40 + 20 * (len(imports) + 1))  # the export and import directories
 
@@ -29,7 +29,7 @@ def pe(exports=(), imports=None):
     optional += pack("<I4I", 16, base, 40, base + 40, 20 * len(imports) + 20)
     head = pack("<2s58xI4sHH12xHH", b"MZ", 64, b"PE", 0x8664, 1, 240, 0x2022)
     head += optional.ljust(240, b"\0") + pack("<8s4I16x", b".rdata", 0x1000, base, 0x1000, 0x200)
-    return head.ljust(0x200, b"\0") + body.ljust(0x1000, b"\0")
+    return head.ljust(0x200, b"\0") + body.ljust(0xF00, b"\0") + code.ljust(0x100, b"\0")
 
 
 def mach_o(exports=(), imports=(), needs=()):

@@ -3,12 +3,14 @@
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from elftools.elf.elffile import ELFFile
 
 from ..errors import CannotRun
+from .findings import shown
 
 MAX_BYTES = 4 * 2**30
 _FORMATS = {
@@ -28,8 +30,12 @@ class Binary:
     machines: set[str]  # several in a universal Mach-O
     needs: list[str]
     search_path: list[str]
-    exports: Callable[[str], bool]
+    address_of: Callable[[str], int | None]  # an export
+    read: Callable[[int, int], bytes]  # so many bytes at an address, as if it were loaded
     imports: Callable[[], dict[str, bool]]  # whether each is weak
+
+    def exports(self, name: str) -> bool:
+        return self.address_of(name) is not None
 
     @property
     def platform(self) -> str:
@@ -50,7 +56,7 @@ def format_of(path: Path) -> str | None:
 
 def read_binary(path: Path) -> Binary:
     if not (path.is_file() and (kind := format_of(path))):
-        raise CannotRun(f"{path} is not an ELF, PE or Mach-O file.", _REMEDY)
+        raise CannotRun(f"{shown(path)} is not an ELF, PE or Mach-O file.", _REMEDY)
     if path.stat().st_size > MAX_BYTES:
         raise CannotRun(f"{path} is over the limit of {MAX_BYTES >> 30} GiB.", "Check the path.")
     with _reading(path):
@@ -64,7 +70,7 @@ def _reading(path: Path) -> Iterator[None]:
     except CannotRun:
         raise
     except Exception as error:  # the parsers raise errors of every kind on a damaged file
-        raise CannotRun(f"{path} is damaged: {error}.", _REMEDY) from None
+        raise CannotRun(f"{shown(path)} is damaged: {error}.", _REMEDY) from None
 
 
 def with_dependencies(library: Binary) -> list[Binary]:
@@ -90,7 +96,7 @@ def _dependencies(binary: Binary) -> Iterator[Path]:
             yield path.resolve()
         elif "tensorflow" in name:  # without it, its functions would all seem to be missing
             remedy = "Audit the library in its package, with the files that it came with."
-            raise CannotRun(f"{binary.path} loads {name}, which is not with it.", remedy)
+            raise CannotRun(f"{shown(binary.path)} loads {name}, which is not with it.", remedy)
 
 
 def _elf(path: Path) -> Binary:
@@ -99,15 +105,24 @@ def _elf(path: Path) -> Binary:
     elf: Any = ELFFile.load_from_path(str(path))
     sections = {section["sh_type"]: section for section in elf.iter_sections()}
     if not {"SHT_DYNAMIC", "SHT_DYNSYM"} <= sections.keys():
-        raise CannotRun(f"{path} has no dynamic symbols.", "Give a shared library or a program.")
+        raise CannotRun(
+            f"{shown(path)} has no dynamic symbols.", "Give a shared library or a program."
+        )
     symbols, table = sections["SHT_DYNSYM"], sections.get("SHT_GNU_HASH")
     tags = list(sections["SHT_DYNAMIC"].iter_tags())
     paths = [getattr(tag, "runpath", None) or getattr(tag, "rpath", "") for tag in tags]
 
     @_reading(path)
-    def exports(name: str) -> bool:
+    def address_of(name: str) -> int | None:
         found = [table.get_symbol(name)] if table else symbols.get_symbol_by_name(name) or []
-        return any(symbol and symbol["st_shndx"] != "SHN_UNDEF" for symbol in found)
+        return next((s["st_value"] for s in found if s and s["st_shndx"] != "SHN_UNDEF"), None)
+
+    @_reading(path)
+    def read(address: int, count: int) -> bytes:
+        for offset in elf.address_offsets(address):
+            elf.stream.seek(offset)
+            return bytes(elf.stream.read(count))
+        return b""
 
     @_reading(path)
     def imports() -> dict[str, bool]:
@@ -116,7 +131,7 @@ def _elf(path: Path) -> Binary:
 
     needs = [tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"]
     folders = [folder for path in paths for folder in path.split(":") if folder]
-    return Binary(path, "ELF", {elf.get_machine_arch()}, needs, folders, exports, imports)
+    return Binary(path, "ELF", {elf.get_machine_arch()}, needs, folders, address_of, read, imports)
 
 
 def _pe(path: Path) -> Binary:
@@ -127,11 +142,13 @@ def _pe(path: Path) -> Binary:
     config.parse_reloc = config.parse_rsrc = config.parse_signature = False
     pe: Any = lief.PE.parse(path, config)
     _require_whole(path, pe and [section.offset + section.size for section in pe.sections])
-    exported = {entry.name for entry in pe.get_export().entries} if pe.has_exports else set()
+    exported = {e.name: e.address for e in pe.get_export().entries} if pe.has_exports else {}
+    areas = [(s.virtual_address, s.offset, s.size) for s in pe.sections]
     modules = [*pe.imports, *pe.delay_imports]
     imported = {str(entry.name): False for module in modules for entry in module.entries}
     needs, machines = [module.name for module in modules], {pe.header.machine.name}
-    return Binary(path, "PE", machines, needs, [], exported.__contains__, imported.copy)
+    read = partial(_read, path, areas)
+    return Binary(path, "PE", machines, needs, [], exported.get, read, imported.copy)
 
 
 def _mach_o(path: Path) -> Binary:
@@ -147,7 +164,10 @@ def _mach_o(path: Path) -> Binary:
     def names(symbols: Any) -> dict[str, Any]:
         return {str(symbol.name).removeprefix("_"): symbol for symbol in symbols}
 
-    exported = set.intersection(*(set(names(part.exported_symbols)) for part in parts))
+    first, *others = (names(part.exported_symbols) for part in parts)
+    exported = {name: s.value for name, s in first.items() if all(name in o for o in others)}
+    start = parts[0].fat_offset
+    areas = [(s.virtual_address, start + s.file_offset, s.file_size) for s in parts[0].segments]
     imported = {
         name: bool(symbol.description & 0x40)  # N_WEAK_REF
         for part in parts
@@ -156,7 +176,18 @@ def _mach_o(path: Path) -> Binary:
     machines = {part.header.cpu_type.name for part in parts}
     needs = [need.name for need in parts[0].libraries if need.command != need.TYPE.ID_DYLIB]
     folders = [command.path for command in parts[0].rpaths]
-    return Binary(path, "Mach-O", machines, needs, folders, exported.__contains__, imported.copy)
+    read = partial(_read, path, areas)
+    return Binary(path, "Mach-O", machines, needs, folders, exported.get, read, imported.copy)
+
+
+def _read(path: Path, areas: list[tuple[int, int, int]], address: int, count: int) -> bytes:
+    """Each area has an address, an offset in the file and a size."""
+    for start, offset, size in areas:
+        if start <= address < start + size:
+            with _reading(path), path.open("rb") as file:
+                file.seek(offset + address - start)
+                return file.read(count)
+    return b""
 
 
 def _require_whole(path: Path, ends: list[int] | None) -> None:

@@ -11,12 +11,14 @@ from .csharp_types import Marshaller
 from .declarations import Declarations, Function, Source, Unknown
 
 _IMPORTS = ("DllImport", "LibraryImport")
+_GARBLED = "it has zero bytes, so it may not be text in a known encoding"
 _METHODS = ("method_declaration", "local_function_statement")
 
 
 def read(paths: Sequence[Path]) -> Declarations:
     """Reads the build with no conditional symbol, one with each, and one with them all."""
     sources, found = Sources(paths), Declarations()
+    found.unread += [Source(path, None, _GARBLED) for path in sources.garbled]
     tested: set[str] = set()
     for defined in (builds := [frozenset[str]()]):
         _read_build(Project(sources, Build(defined, tested)), found)

@@ -1,7 +1,7 @@
 """What a name means at a place in a C# project."""
 
-import codecs
 import functools
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -22,6 +22,7 @@ class Sources:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._texts = {path: _utf8(read_bytes(path, MAX_BYTES)) for path in paths}
+        self.garbled = [path for path, text in self._texts.items() if b"\0" in text]
         self._parse = functools.cache(File)
         self.essential = [
             p for p, text in self._texts.items() if any(w in text for w in _MAY_MATTER)
@@ -96,6 +97,6 @@ class Project:
 
 
 def _utf8(data: bytes) -> bytes:
-    """Visual Studio also saves UTF-16 and legacy code pages, which matter only in comments."""
-    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    return data.decode("utf-16" if wide else "utf-8-sig", "replace").encode()
+    """Visual Studio also saves UTF-16, and legacy code pages, which matter only in comments."""
+    # Like JSON, a source starts in ASCII, so its first bytes tell even with no byte-order mark.
+    return data.decode(json.detect_encoding(data), "replace").encode()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from ..machine.archives import as_named
 from ..results.findings import Finding, Severity, count_new
 from .declarations import Source
 
@@ -111,6 +112,7 @@ class Audit(Struct, kw_only=True):
 
 def shown(path: Path) -> str:
     """Relative where it is under the working folder, so that a report can be published."""
+    path = as_named(path)
     relative = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
     return os.fsencode(relative.as_posix()).decode(errors="backslashreplace")
 

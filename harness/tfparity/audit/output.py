@@ -29,7 +29,7 @@ def show(audit: Audit, console: Console) -> None:
     counts = {"errors": audit.count("error"), "warnings": audit.count("warning"), "known": known}
     counts |= {"stale": len(audit.stale), "not checked": len(audit.unresolved)}
     summary = ", ".join(f"{name}: {n}" for name, n in counts.items() if n or name == "errors")
-    style = "bold red" if audit.exit_status else "bold green"
+    style = "bold red" if audit.exit_status else "bold yellow" if audit.unresolved else "bold green"
     say(console, f"Declarations: {audit.checked}, {summary}", style)
 
 

@@ -1,6 +1,5 @@
 """The audit of a library's package: its exports, its headers and its platform."""
 
-import importlib.metadata
 import re
 from pathlib import Path
 
@@ -18,17 +17,6 @@ _LIBRARY_FILE = re.compile(r"(lib|_pywrap_)?tensorflow(_cc|_framework|_common)?\
 
 def is_tensorflow(path: Path) -> bool:
     return bool(_LIBRARY_FILE.fullmatch(path.name) and _FORMAT_BY_SUFFIX.keys() & path.suffixes)
-
-
-def version_of(library: Path) -> str:
-    """From the file's name or its wheel's metadata, since TF_Version would need it loaded."""
-    if numbers := re.search(r"\d+\.\d+\.\d+", library.name):
-        return numbers[0]
-    sites = [str(folder.parent) for folder in library.parents[:2] if folder.name == "tensorflow"]
-    for name in ("tensorflow_cpu", "tensorflow", "tf_nightly_cpu", "tf_nightly"):
-        for wheel in importlib.metadata.distributions(name=name, path=sites):
-            return wheel.version
-    return ""
 
 
 def check_exports(headers: Headers, exports: Exports, audit: Audit) -> set[str]:

@@ -1,23 +1,23 @@
 """From the command's arguments to a finished audit."""
 
 import functools
-import os
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from ..errors import CannotRun
 from ..machine.library import HOW_TO_GET_ONE, find_headers, find_library
 from ..results.known_failures import Entry, accept, read_entries
 from . import csharp, package
-from .binaries import Binary, format_of, read_binary, with_dependencies
+from .binaries import Binary, read_binary, with_dependencies
 from .bindings import Exports, check_declarations, check_imports
 from .declarations import Declarations, Source
+from .files import files_to_audit
 from .findings import Audit, Coverage, shown
 from .headers import Headers
+from .version import version_of
 
 FRONT_ENDS: dict[str, Callable[[Sequence[Path]], Declarations]] = {".cs": csharp.read}
-_COMPILED = {".so", ".dylib", ".dll", ".pyd", ".node"}
 _NAME_HEADERS = "Name the folder that holds tensorflow/c/c_api.h with --headers."
 
 
@@ -26,21 +26,24 @@ def run_audit(
 ) -> Audit:
     """Audits the paths against the library; with no paths, the library itself."""
     entries = read_entries(known) if known else []
-    files = {path: list(_files(path)) for path in paths}
+    passed_over: list[Source] = []
+    files = {path: files_to_audit(path, FRONT_ENDS, passed_over) for path in paths}
     library = find_library(library)
     loaded = with_dependencies(read_binary(library))
     exports = functools.cache(lambda name: any(binary.exports(name) for binary in loaded))
     include = include or _find_include(library, borrow=bool(paths))
     headers = Headers(include) if include else None
     if not any(map(exports, ["TF_Version", *(headers.functions if headers else ())])):
-        raise CannotRun(f"{library} exports none of TensorFlow's C API.", HOW_TO_GET_ONE)
+        raise CannotRun(f"{shown(library)} exports none of TensorFlow's C API.", HOW_TO_GET_ONE)
 
     audit = Audit(
         library=shown(library),
-        version=package.version_of(library),
+        version=version_of(loaded),
         headers=shown(include) if include else "",
         paths=list(map(shown, paths)),
     )
+    for place in passed_over:
+        audit.leave(place.file.name, place.text, place)
     if paths:
         covered = _audit_binding(files, loaded[0], headers, exports, audit)
     elif headers:
@@ -48,7 +51,8 @@ def run_audit(
         package.check_headers(headers, audit)
         package.check_platform(loaded, audit)
     else:
-        raise CannotRun(f"{library} comes with no headers.", _NAME_HEADERS)
+        what = f"{audit.library}, TensorFlow {audit.version or 'of unknown version'},"
+        raise CannotRun(f"{what} comes with no headers to hold it to.", _NAME_HEADERS)
     audit.coverage = _coverage(headers, covered) if headers else []
     _accept(entries, audit)
     return audit
@@ -58,19 +62,6 @@ def _find_include(library: Path, borrow: bool) -> Path | None:
     """A binding may be held to the installed wheel's headers, but a library only to its own."""
     found = find_headers(library)
     return found if found and (borrow or found.parent in library.parents[:2]) else None
-
-
-def _files(path: Path) -> Iterator[Path]:
-    if path.is_file():
-        yield path
-    elif not path.is_dir():
-        raise CannotRun(f"{path} is not a file or a folder.", "Check the path.")
-    for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
-        for file in (Path(folder, name) for name in sorted(names)):
-            compiled = _COMPILED & set(file.suffixes) and not package.is_tensorflow(file)
-            if (file.suffix in FRONT_ENDS or compiled) and file.is_file():
-                yield file
 
 
 def _audit_binding(
@@ -86,7 +77,7 @@ def _audit_binding(
         if sources := [file for file in unique if file.suffix == suffix]:
             used |= check_declarations(read(sources), _usable(headers, audit), exports, audit)
     for file in unique:
-        if file.suffix not in FRONT_ENDS and format_of(file):
+        if file.suffix not in FRONT_ENDS:
             try:
                 used[file] = check_imports(read_binary(file), library, headers, exports, audit)
             except CannotRun as error:

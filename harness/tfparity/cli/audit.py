@@ -20,7 +20,7 @@ def audit(
         list[Path] | None,
         typer.Argument(
             metavar="[PATH]...",
-            help="C# sources, compiled bindings or plugins, or folders of them. "
+            help="C# sources, compiled bindings or plugins, or folders or archives of them. "
             "Without any, the library itself is audited.",
         ),
     ] = None,
