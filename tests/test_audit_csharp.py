@@ -30,6 +30,7 @@ enum Small : byte { Float = 1 }
 static class Names { public const string Library = "lib" + "tensorflow"; }
 """
 NEW_TENSOR = "Handle TF_NewTensor(int t, long[] d, int n, void* p, size_t s, {} f, IntPtr a)"
+SET_TARGET = "void TF_SetTarget(Handle o, string target)"
 GET_SHAPE = "void TF_GraphGetTensorShape(Handle g, Output o, {} dims, int n, Handle s)"
 
 
@@ -45,7 +46,7 @@ def audit(headers, tmp_path):
         (tmp_path / "Api.cs").write_bytes(encode(text))
         (tmp_path / "Types.cs").write_bytes(encode(TYPES))
         found = Audit(library="", version="", headers="", paths=[])
-        binding = csharp.read(sorted(tmp_path.glob("*.cs")))
+        binding = csharp.read(sorted(tmp_path.rglob("*.cs")))
         check_declarations(binding, headers, headers.functions.__contains__, found)
         return found
 
@@ -69,11 +70,15 @@ def verdicts(found):
         "void TF_DeleteGraph(Wrapper* graph)",
         "void TF_AddInput(IntPtr d, Output input)",
         "void TF_AddInput(IntPtr d, Placed input)",
-        "void TF_AddInputList(IntPtr d, ReadOnlySpan<Output> inputs, int n)",
+        "void TF_AddInputList(IntPtr d, Output[] inputs, int n)",
         "Buffer TF_GetBuffer(Buffer* buffer)",
         "IntPtr TF_GraphNextOperation(Handle g, ref IntPtr position)",
         "void TF_SetAttrBool(IntPtr d, string n, [MarshalAs(UnmanagedType.U1)] bool value)",
         "void TF_SetAttrBoolList(IntPtr d, byte[] n, bool* values, int count)",
+        "void TF_SetTarget(Handle o, [MarshalAs(UnmanagedType.AnsiBStr)] string target)",
+        "void TF_DeleteGraph(SafeHandle graph)",
+        "Handle? TF_NewGraph()",
+        "void* TF_NewGraph()",
         "void TF_FinishOperation(IntPtr d, Handle status)",
         NEW_TENSOR.format("Free"),
         NEW_TENSOR.format("delegate* unmanaged<void*, nuint, void*, void>"),
@@ -116,6 +121,17 @@ def test_a_right_declaration_raises_nothing(audit, declaration):
         ("warning bool", "bool TFE_ContextHasFunction(Handle c, string name)"),
         ("warning bool", "Metadata TF_OperationGetAttrMetadata(IntPtr o, string n, Handle s)"),
         ("error bool", "void TF_SetAttrBoolList(IntPtr d, string n, bool[] values, int count)"),
+        *(
+            ("error width", f"void TF_SetTarget(Handle o, [MarshalAs(UnmanagedType.{f})] string t)")
+            for f in ("BStr", "TBStr", "LPTStr", "LPWStr")
+        ),
+        ("error uncallable", "HandleRef TF_NewGraph()"),
+        ("error uncallable", "SafeHandle TF_NewGraph()"),
+        ("error uncallable", "Base? TF_NewGraph()"),
+        ("error uncallable", "byte[] TF_TensorData(Handle t)"),
+        ("error uncallable", "void TFE_OpAddInputList(Handle o, Handle[] all, int n, Handle s)"),
+        ("error uncallable", "void TFE_Execute(Handle o, out HandleRef r, ref int n, Handle s)"),
+        ("error uncallable", "void TF_AddInputList(IntPtr d, Span<Output> inputs, int n)"),
         ("error freed-string", "string TF_Message(Handle status)"),
         ("warning freed-string", "string TF_GraphDebugString(Handle g, out size_t n)"),
     ],
@@ -130,11 +146,46 @@ def test_attributes_choose_the_symbol_and_the_marshalling(audit):
         + imported("void TF_SetTarget(Handle o, string t)", ", CharSet = CharSet.Unicode")
         + """[System.Runtime.InteropServices.LibraryImportAttribute("tensorflow.dll")]
         [return: MarshalAs(UnmanagedType.I1)]
-        static partial bool TFE_ContextHasFunction(Handle c, byte* name);"""
+        static partial bool TFE_ContextHasFunction(Handle c, byte* name);
+        [LibraryImport("tensorflow")]
+        static partial void TF_AddInputList(IntPtr d, ReadOnlySpan<Output> inputs, int n);"""
     )
 
     assert [finding.id for finding in found.findings] == ["width::TF_Dim", "width::TF_SetTarget"]
-    assert found.checked == 3
+    assert found.checked == 4
+
+
+@pytest.mark.parametrize(
+    ("default", "options", "expected"),
+    [
+        ("Ansi", ", CharSet = CharSet.Auto", ["error width"]),
+        ("Unicode", "", ["error width"]),
+        ("Auto", "", ["error width"]),
+        ("Unicode", ", CharSet = CharSet.Ansi", []),
+    ],
+)
+def test_the_character_set_is_the_imports_or_the_modules(
+    audit, tmp_path, default, options, expected
+):
+    (tmp_path / "Module.cs").write_text(f"[module: DefaultCharSet(CharSet.{default})]")
+
+    assert verdicts(audit(imported(SET_TARGET, options))) == expected
+
+
+def test_a_modules_character_set_stays_in_its_project(audit, tmp_path):
+    (tmp_path / "Other").mkdir()
+    (tmp_path / "Other/Other.csproj").touch()
+    (tmp_path / "Other/Module.cs").write_text("[module: DefaultCharSet(CharSet.Unicode)]")
+
+    assert verdicts(audit(imported(SET_TARGET))) == []
+
+
+def test_an_extern_with_no_import_is_an_error(audit):
+    found = audit(
+        "[return: MarshalAs(UnmanagedType.I8)] static extern long TF_Dim(Handle t, int i);"
+    )
+
+    assert [finding.id for finding in found.findings] == ["uncallable::TF_Dim"]
 
 
 def test_the_nearest_meaning_of_a_name_wins(audit):
@@ -184,6 +235,8 @@ def test_each_branch_that_can_be_built_is_audited(audit):
         (imported("void TF_DeleteGraph(Loop g)") + "struct Loop { Loop a; }", "defined by itself"),
         (imported("int TF_NumDims(Handle t,, int)"), "could not be parsed"),
         ('[DllImport("tensorflowlite_c")] static extern void TfLiteRun();', "another library"),
+        ("static extern void Mine();", "has no DllImport"),
+        ('[Native("tensorflow")] static extern void TF_DeleteGraph(int g);', "whether Native"),
         ("[DllImport(Elsewhere.Name)] static extern void TF_Mine();", "library's name"),
     ],
 )

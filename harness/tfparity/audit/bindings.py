@@ -42,6 +42,8 @@ def check_declarations(
             )
         if not ours and (library := builds[0].library):
             audit.leave(builds[0].symbol, f"it comes from another library, {library}", source)
+        elif not ours and builds[0].refusals:
+            audit.leave(builds[0].symbol, builds[0].refusals[0], source)
         elif not ours:
             audit.leave(builds[0].symbol, "its library's name is not resolved", source)
     for use in dict.fromkeys(enums):
@@ -82,6 +84,8 @@ def _check_function(
         audit.report("missing-symbol", symbol, _MISSING, ours.source, header)
     elif not theirs:
         audit.leave(symbol, "the library exports it, but no header declares it", ours.source)
+    for why in ours.refusals:
+        audit.report("uncallable", symbol, why, ours.source, header)
     enums = []
     for remark in compare(symbol, ours.signature, theirs.signature) if theirs else ():
         if isinstance(remark, Discrepancy):

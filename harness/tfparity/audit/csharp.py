@@ -1,17 +1,20 @@
 """The front end for C#: each DllImport and LibraryImport, as declarations."""
 
+import functools
 from collections.abc import Sequence
 from pathlib import Path
 
 from .csharp_builds import Build
 from .csharp_constants import value
 from .csharp_names import Project, Sources
+from .csharp_refusals import refusals
 from .csharp_syntax import File, Syntax, argument, attribute_name, last_word
-from .csharp_types import Marshaller
+from .csharp_types import WIDE_SETS, Marshaller
 from .declarations import Declarations, Function, Source, Unknown
 
 _IMPORTS = ("DllImport", "LibraryImport")
 _GARBLED = "it has zero bytes, so it may not be text in a known encoding"
+_NOT_IMPORTS = {"MarshalAs", "Obsolete", "SuppressGCTransition", "SuppressUnmanagedCodeSecurity"}
 _METHODS = ("method_declaration", "local_function_statement")
 
 
@@ -28,11 +31,21 @@ def read(paths: Sequence[Path]) -> Declarations:
 
 
 def _read_build(project: Project, found: Declarations) -> None:
-    for file in list(project.files.values()):
+    files = list(project.files.values())
+    defaults = {
+        _project_folder(file.path.absolute().parent): last_word(argument(attribute))
+        for file in files
+        for attribute in file.all("attribute")
+        if attribute_name(attribute) == "DefaultCharSet"
+    }
+    for file in files:
+        strings = defaults.get(_project_folder(file.path.absolute().parent), "") if defaults else ""
+        for modifier in file.all("extern"):
+            _read_extern(next(modifier.ancestors()), found)
         for attribute in file.all("attribute"):
             if attribute_name(attribute) in _IMPORTS:
                 try:
-                    _read_import(attribute, project, found)
+                    _read_import(attribute, strings, project, found)
                 except RecursionError:
                     found.unread.append(attribute.source("a name here is defined by itself"))
         found.unread += _syntax_errors(file)
@@ -44,7 +57,31 @@ def _read_build(project: Project, found: Declarations) -> None:
             found.unread.append(enum.source("a name here is defined by itself"))
 
 
-def _read_import(attribute: Syntax, project: Project, found: Declarations) -> None:
+@functools.cache
+def _project_folder(folder: Path) -> Path | None:
+    """The nearest with a project file. A module's attributes reach no further."""
+    return next((f for f in (folder, *folder.parents) if any(f.glob("*.csproj"))), None)
+
+
+def _read_extern(method: Syntax, found: Declarations) -> None:
+    """One with no import attribute is only a warning to the compiler."""
+    names = set(map(attribute_name, method.inside("attribute_list", "attribute")))
+    if method.kind not in _METHODS or names & {*_IMPORTS}:
+        return
+    if method.node.has_error:
+        found.unread.append(method.source("this declaration could not be parsed"))
+    elif unknown := names - _NOT_IMPORTS:  # it may be an alias, or belong to a code generator
+        why = f"it is extern, and it is not known whether {min(unknown)} imports it"
+        found.unread.append(method.source(why))
+    else:
+        why = "it is extern, but has no DllImport attribute"
+        signature = Unknown("nothing says how it is marshalled")
+        found.functions.append(Function(method.name, signature, _source(method), "", (why,)))
+
+
+def _read_import(
+    attribute: Syntax, default_strings: str, project: Project, found: Declarations
+) -> None:
     _, method, *_ = attribute.ancestors()
     if method.kind not in _METHODS or method.node.has_error:
         found.unread.append(attribute.source("this declaration could not be parsed"))
@@ -55,20 +92,25 @@ def _read_import(attribute: Syntax, project: Project, found: Declarations) -> No
         found.unread.append(method.source(f"the EntryPoint of {method.name} is not resolved"))
         return
     strings = last_word(argument(attribute, "CharSet") or argument(attribute, "StringMarshalling"))
+    at_run_time = attribute_name(attribute) == "DllImport"  # else the compiler writes the call
     marshaller = Marshaller(
         project,
-        wide=strings in ("Unicode", "Utf16"),
+        wide=(strings or (at_run_time and default_strings)) in WIDE_SETS,
         custom_strings=bool(argument(attribute, "StringMarshallingCustomType")),
     )
     signature = marshaller.signature(method)
     if last_word(argument(attribute, "PreserveSig")) == "false":
         signature = Unknown("PreserveSig = false rewrites the signature")
     library = str(value(argument(attribute), project) or "")
+    refused = tuple(refusals(method, project)) if at_run_time else ()
+    found.functions.append(Function(symbol, signature, _source(method), library, refused))
+
+
+def _source(method: Syntax) -> Source:
     result, parameters = method.field("returns") or method.field("type"), method.field("parameters")
     assert result
     assert parameters
-    text = f"{result.text} {method.name}{parameters.text}"
-    found.functions.append(Function(symbol, signature, method.source(text), library))
+    return method.source(f"{result.text} {method.name}{parameters.text}")
 
 
 def _syntax_errors(file: File) -> list[Source]:
@@ -76,5 +118,5 @@ def _syntax_errors(file: File) -> list[Source]:
     return [
         error.source("this could not be parsed, and may hold declarations")
         for error in file.all("error")
-        if any(name in error.text for name in _IMPORTS)
+        if any(name in error.text for name in (*_IMPORTS, "extern "))
     ]

@@ -14,7 +14,7 @@ from .csharp_syntax import File, Syntax
 MAX_BYTES = 16 * 2**20
 # These only choose which files to parse: most of a binding is generated code that is not needed.
 _MAY_DECLARE = re.compile(rb"(?:class|struct|enum|record)\s+(?:(?:struct|class)\s+)?@?(\w+)")
-_MAY_MATTER = (b"DllImport", b"LibraryImport", b"delegate ", b"global using")
+_MAY_MATTER = re.compile(rb"DllImport|LibraryImport|DefaultCharSet|extern\s|delegate |global using")
 
 
 class Sources:
@@ -24,9 +24,7 @@ class Sources:
         self._texts = {path: _utf8(read_bytes(path, MAX_BYTES)) for path in paths}
         self.garbled = [path for path, text in self._texts.items() if b"\0" in text]
         self._parse = functools.cache(File)
-        self.essential = [
-            p for p, text in self._texts.items() if any(w in text for w in _MAY_MATTER)
-        ]
+        self.essential = [path for path, text in self._texts.items() if _MAY_MATTER.search(text)]
         self.mentions: dict[str, list[Path]] = defaultdict(list)
         for path, text in self._texts.items():
             for name in set(_MAY_DECLARE.findall(text)):

@@ -15,7 +15,8 @@ _TYPES = [f"{kind}_declaration" for kind in ("class", "struct", "record", "enum"
 _QUERY = Query(
     LANGUAGE,
     f"[{' '.join(f'({kind})' for kind in _TYPES)}] @type (using_directive) @using"
-    " (ERROR) @error (attribute) @attribute (file_scoped_namespace_declaration) @namespace",
+    " (ERROR) @error (attribute) @attribute (file_scoped_namespace_declaration) @namespace"
+    ' (modifier "extern") @extern',
 )
 
 

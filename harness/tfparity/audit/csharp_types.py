@@ -24,7 +24,9 @@ _NAMES: dict[d.Type, str] = {
 }
 _BUILT_IN = {name: meaning for meaning, names in _NAMES.items() for name in names.split()}
 _BOOL_BITS = {"I1": 8, "U1": 8, "VariantBool": 16, "I2": 16, "U2": 16}
-_NARROW_STRINGS = ("LPStr", "LPUTF8Str")
+_NARROW_TEXT = ("LPStr", "LPUTF8Str", "AnsiBStr", "I1", "U1")
+_WIDE_TEXT = ("LPWStr", "LPTStr", "BStr", "TBStr", "HString", "I2", "U2")
+WIDE_SETS = ("Unicode", "Auto", "Utf16")  # Auto is UTF-16 on Windows
 
 
 @dataclass(frozen=True)
@@ -97,7 +99,7 @@ class Marshaller:
                 )
         if name.startswith(("System.", "Microsoft.")):
             name = name.rpartition(".")[2]
-        wide = self.form == "LPWStr" or (self.wide and self.form not in _NARROW_STRINGS)
+        wide = self.form in _WIDE_TEXT or (self.wide and self.form not in _NARROW_TEXT)
         if name in ("bool", "Boolean"):
             return d.Integer(8 if self.raw else _BOOL_BITS.get(self.form, 32), is_bool=True)
         if name in ("char", "Char"):
@@ -121,7 +123,9 @@ def _declared(parts: tuple[Syntax, ...], plain: Marshaller) -> d.Type:
         base = plain.type(bases[0]) if bases else d.Integer(32)
         return replace(base, enum=plain.enum(first)) if isinstance(base, d.Integer) else base
     if first.kind == "delegate_declaration":
-        return d.Pointer() if plain.field else d.Pointer(Marshaller(plain.project).signature(first))
+        strings = last_word(argument(attribute(first, "UnmanagedFunctionPointer"), "CharSet"))
+        inner = Marshaller(plain.project, wide=strings in WIDE_SETS)
+        return d.Pointer() if plain.field else d.Pointer(inner.signature(first))
     if any(child.type == "struct" for child in first.node.children):
         return _struct(parts, plain)
     if any(plain.type(base) == d.Pointer() for base in bases):

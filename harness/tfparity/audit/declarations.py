@@ -93,6 +93,7 @@ class Function:
     signature: Signature | Unknown
     source: Source
     library: str = ""  # the name that a binding loads it by, if that is known
+    refusals: tuple[str, ...] = ()  # why its language's runtime would not make the call
 
 
 @dataclass

@@ -21,6 +21,7 @@ KINDS = {
     "void-result": "A result is read from a function that returns none.",
     "bool": "A one-byte boolean is marshalled at another width.",
     "freed-string": "The marshaller frees a string that it did not allocate.",
+    "uncallable": "The runtime refuses to call a declaration that compiles.",
     "enum-value": "A constant's value differs from the header's.",
 }
 
