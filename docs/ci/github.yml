@@ -1,5 +1,5 @@
-# Copy to .github/workflows/tfparity.yml. Set the variable TFPARITY_SOURCE to where pip finds
-# tfparity, such as git+https://…/tfparity.git@COMMIT, and put your own adapter in.
+# Copy to .github/workflows/tfparity.yml, and put your own adapter in.
+# OWNER/tfparity is the repository that you get tfparity from, and COMMIT the version that you pin.
 name: tfparity
 on: [push, pull_request]
 permissions:
@@ -10,19 +10,8 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: OWNER/tfparity@COMMIT
         with:
-          python-version: "3.11"
-      - run: pip install "tfparity[cpu] @ $SOURCE"
-        env:
-          SOURCE: ${{ vars.TFPARITY_SOURCE }}
-      - run: >-
-          tfparity run --adapter ./my-adapter --device cpu --device emulated-gpu
-          --known-failures known-failures.txt --out parity
-      - if: always()
-        run: cat parity/summary.md >> "$GITHUB_STEP_SUMMARY"
-      - if: always()
-        uses: actions/upload-artifact@v4
-        with:
-          name: parity
-          path: parity
+          arguments: >-
+            --adapter ./my-adapter --device cpu --device emulated-gpu
+            --known-failures known-failures.txt

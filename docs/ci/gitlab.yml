@@ -1,5 +1,8 @@
-# For .gitlab-ci.yml. Set the variable TFPARITY_SOURCE to where pip finds tfparity.
-# It runs three shards, and then joins them.
+# For .gitlab-ci.yml. It runs three shards, and then joins them.
+variables:
+  # Where pip finds tfparity. It is set here, since a fork does not get the project's variables.
+  TFPARITY_SOURCE: git+https://HOST/OWNER/tfparity.git@COMMIT
+
 default:
   image: python:3.11
   before_script:
