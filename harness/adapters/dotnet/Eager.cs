@@ -2,6 +2,7 @@ using System.Text;
 using Google.Protobuf;
 using Tensorflow.Contexts;
 using Tensorflow.Eager;
+using Tensorflow.Gradients;
 using static Ops;
 
 /// <summary>The owner is weak, as keeping a context alive is the binding's job.</summary>
@@ -9,6 +10,8 @@ sealed record Handle(EagerTensor Tensor, WeakReference<Eager> Owner)
 {
     public Eager Context => Owner.TryGetTarget(out var context) ? context : throw Worker.Lacks("copy without a context");
 }
+
+sealed record Recording(GradientTape Tape, Eager Context);
 
 /// <summary>
 /// The object API has one context a thread, with one CPU and no options. A case starts on that, and
@@ -68,29 +71,55 @@ sealed class Eager
 
     public Handle[] Execute(Worker worker, Args args)
     {
-        var inputs = Array.ConvertAll(args.Inputs, object (input) => input.IsList
-            ? Array.ConvertAll(input.Numbers, Tensor (number) => worker.At<Handle>(number).Tensor)
-            : worker.At<Handle>(input.Numbers[0]).Tensor);
-        var attrs = Attrs(worker, args);
-        if (!IsThreads(args.Device))
-            return Array.ConvertAll(ByCApi(args, inputs, attrs), Adopt);
-        // Reading args after the op would keep the closure, and so the inputs.
-        var makesResource = args.Attrs.ContainsKey("shared_name");
+        var (op, inputs, attrs) = (args.Op, Inputs(worker, args), Attrs(worker, args));
+        if (IsThreads(args.Device))
+            return InThreads(args, () => [.. tf.Context.ExecuteOp(op, null!, new ExecuteOpArgs { OpInputArgs = inputs, OpAttrs = attrs })]);
+        return tf.GetTapeSet().Count == 0 ? Array.ConvertAll(ByCApi(args, inputs, attrs), Adopt) : throw Worker.Lacks("tape in a context from c_api");
+    }
+
+    public Handle[] Call(Worker worker, Args args) => IsThreads(args.Device)
+        ? InThreads(args, () => Wrappers.Call(args.Op, null, Inputs(worker, args), Attrs(worker, args)))
+        : throw Worker.Lacks("wrappers in a context from c_api");
+
+    public Recording Tape(Worker worker, Args args)
+    {
+        var tape = tf.GradientTape();
+        Array.ForEach(Tensors(worker, args.Watched.Numbers), tape.watch);
+        return new(tape, this);
+    }
+
+    public Handle?[] Gradients(GradientTape tape, Worker worker, Args args)
+    {
+        var (ys, xs) = (Tensors(worker, args.Ys.Numbers), Tensors(worker, args.Xs.Numbers));
+        var seeds = args.Seeds is null ? null! : Tensors(worker, args.Seeds.Numbers).ToList();
+        // GradientTape.gradient takes one target, and several sources only if they are variables.
+        var gradients = (ys, xs) is ([var y], [var x])
+            ? [tape.gradient(y, x, seeds)]
+            : tf.Runner.TFE_TapeGradient(tape.stop_recording(), ys, xs, seeds, xs, null!);
+        return Array.ConvertAll(gradients, gradient => gradient is null ? null : Result(gradient));
+    }
+
+    static Tensor[] Tensors(Worker worker, int[] numbers) => Array.ConvertAll(numbers, Tensor (number) => worker.At<Handle>(number).Tensor);
+
+    static object[] Inputs(Worker worker, Args args) => Array.ConvertAll(args.Inputs, object (input) =>
+        input.IsList ? Tensors(worker, input.Numbers) : worker.At<Handle>(input.Numbers[0]).Tensor);
+
+    Handle[] InThreads(Args args, Func<Tensor[]> run)
+    {
         tf.Context.eager_mode();
         try
         {
-            var results = Within(args.Device == "" ? null : tf.Context.device(args.Device), () =>
-                ByWrapper(args.Op, null, inputs, attrs)
-                ?? tf.Context.ExecuteOp(args.Op, null!, new ExecuteOpArgs { OpInputArgs = inputs, OpAttrs = attrs }).ToArray());
-            madeResource |= makesResource;
-            return Array.ConvertAll(results, result =>
-                new Handle(result as EagerTensor ?? throw new InvalidOperationException("the result is a graph tensor"), self));
+            var results = Within(args.Device == "" ? null : tf.Context.device(args.Device), run);
+            madeResource |= args.Attrs.ContainsKey("shared_name");
+            return Array.ConvertAll(results, Result);
         }
         finally
         {
             tf.Context.restore_mode();
         }
     }
+
+    Handle Result(Tensor result) => new(result as EagerTensor ?? throw new InvalidOperationException("the result is not an eager tensor"), self);
 
     Handle Adopt(SafeEagerTensorHandle handle) => new(new EagerTensor(handle), self);
 
@@ -121,7 +150,7 @@ sealed class Eager
         string text when kind == "func" => () => c_api.TFE_OpSetAttrFunctionName(op, name, text, (int)Size(text)),
         string text => () => c_api.TFE_OpSetAttrString(op, name, text, Size(text)),
         Shape shape => () => Checked(status => c_api.TFE_OpSetAttrShape(op, name, shape.dims, shape.ndim, status)),
-        string[] texts => () => c_api.TFE_OpSetAttrStringList(op, name, texts, [.. texts.Select(Size)], texts.Length),
+        string[] texts when kind == "list(string)" => () => c_api.TFE_OpSetAttrStringList(op, name, texts, [.. texts.Select(Size)], texts.Length),
         TF_DataType[] dtypes when kind == "list(type)" => () => c_api.TFE_OpSetAttrTypeList(op, name, dtypes, dtypes.Length),
         int[] numbers => () => c_api.TFE_OpSetAttrIntList(op, name, [.. numbers], numbers.Length),
         _ => throw Worker.Lacks($"eager {kind} attributes"),

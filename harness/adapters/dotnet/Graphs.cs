@@ -37,16 +37,12 @@ static class GraphVerbs
             || args.Attrs.Keys.Any(name => declared.Attr.All(attr => attr.Name != name))
             || args.ColocateWith.Length > 0)
             return graph.AddByCApi(worker, args);
-        var inputs = Array.ConvertAll(args.Inputs, object (input) =>
-            input.IsList ? Array.ConvertAll(input.Items, graph.Output) : graph.Output(input.Items[0]));
-        var attrs = Attrs(worker, args);
+        var (inputs, attrs) = (graph.Inputs(args), Attrs(worker, args));
         Operation Build()
         {
             if (args.Op == "Const" && attrs.ContainsKey("dtype") && attrs.GetValueOrDefault("value") is HostArray array)
                 return tf.constant(array.Values is byte[][]? throw Worker.Lacks("binary constants") : array.Values,
                     (TF_DataType)attrs["dtype"], new Shape(array.Shape), args.Name).op;
-            if (ByWrapper(args.Op, args.Name, inputs, attrs) is not null)
-                return (Operation)graph.get_operations()[^1];
             foreach (var (index, input) in inputs.Index())
                 attrs[$"input_{index}"] = input;
             return tf.OpDefLib._apply_op_helper(args.Op, args.Name, attrs);
@@ -54,6 +50,17 @@ static class GraphVerbs
         object[] controls = Array.ConvertAll(args.ControlInputs, graph.OperationByName);
         return graph.AsDefault(() => Within(graph.device(args.Device), () => Within(graph.control_dependencies(controls), Build))).name;
     }
+
+    public static object Call(this Graph graph, Worker worker, Args args)
+    {
+        var (inputs, attrs) = (graph.Inputs(args), Attrs(worker, args));
+        var outputs = graph.AsDefault(() => Within(graph.device(args.Device), () => Wrappers.Call(args.Op, args.Name, inputs, attrs)));
+        // A wrapper may give no output to tell its operation by.
+        return new { Operation = graph.get_operations()[^1].name, Outputs = Array.ConvertAll(outputs, output => output.name) };
+    }
+
+    static object[] Inputs(this Graph graph, Args args) => Array.ConvertAll(args.Inputs, object (input) =>
+        input.IsList ? Array.ConvertAll(input.Items, graph.Output) : graph.Output(input.Items[0]));
 
     static string AddByCApi(this Graph graph, Worker worker, Args args)
     {
@@ -104,11 +111,11 @@ static class GraphVerbs
             where input.Item.name == output.name
             select $"{consumer.name}:{input.Index}"];
 
-    public static string[] Gradients(this Graph graph, Args args)
+    public static string?[] Gradients(this Graph graph, Args args)
     {
-        Tensor[] Find(string[] names) => [.. names.Select(name => graph.get_tensor_by_name(graph.Output(name).name))];
+        Tensor[] Find(Names names) => [.. names.Items.Select(name => graph.get_tensor_by_name(graph.Output(name).name))];
         var gradients = graph.AsDefault(() => tf.gradients(Find(args.Ys), Find(args.Xs), args.Seeds is null ? null! : Find(args.Seeds)));
-        return [.. gradients.Select(gradient => gradient?.name ?? throw new TensorflowException("the gradient is null"))];
+        return [.. gradients.Select(gradient => gradient?.name)];
     }
 
     public static object Import(this Graph graph, Args args)

@@ -29,19 +29,21 @@ sealed record Setup(string? Plugin);
 sealed record Args(
     Setup Setup, Request[] Script, int Objects, int Rounds, int Threads, bool Collect, int Number, int[] Numbers,
     HostArray Array, HostArray Vector, HostArray Tail, long Zeros, int Copies, string Dtype, long[]? Shape, int Axis,
-    int Tensor, int Function, int Session, string Signature, int Misalignment, bool Watched,
+    int Tensor, int Function, int Session, string Signature, int Misalignment, Names Watched,
     byte[] Config, bool Asynchronous, bool? SoftPlacement, string? Policy, string Folder, string[] Tags,
     string Op, string Name, string Device, Names[] Inputs, Names Outputs, Dictionary<string, Attr> Attrs,
     string[] ControlInputs, string[] ColocateWith, string Operation, string Output, string[]? OutputNames,
     byte[] GraphDef, string Prefix, Dictionary<string, string>? InputMap, Dictionary<string, string>? ControlMap,
-    string[] ReturnOutputs, string[] ReturnOperations, string[] Ys, string[] Xs, string[]? Seeds,
+    string[] ReturnOutputs, string[] ReturnOperations, Names Ys, Names Xs, Names? Seeds,
     string[] Fetches, Dictionary<string, int>? Feeds, string[] Targets);
 
-/// <summary>One name or number, or a list of them.</summary>
+/// <summary>One name, number or flag, or a list of them.</summary>
 [JsonConverter(typeof(Converter))]
 sealed record Names(string[] Items, bool IsList)
 {
     public int[] Numbers { get; } = [.. Items.Select(item => int.TryParse(item, out var number) ? number : -1)];
+
+    public bool Flag => bool.Parse(Items[0]);
 
     sealed class Converter : JsonConverter<Names>
     {

@@ -124,6 +124,7 @@ sealed record Attr(string Kind, JsonElement Value)
         "list(string)" => Array.ConvertAll(As<byte[][]>(), Text),
         "list(type)" => Array.ConvertAll(As<string[]>(), Dtypes.Parse),
         "list(shape)" => Array.ConvertAll(As<long[]?[]>(), ShapeOf),
+        "list(func)" => Array.ConvertAll(As<int[]>(), number => FunctionName(worker.At<SafeFuncGraphHandle>(number))),
         _ => throw Worker.Lacks($"{Kind} attributes"),
     };
 

@@ -18,7 +18,7 @@ static class Verbs
         (_, "binding.signature_outputs") => worker.At<LoadedSession>(args.Session).Outputs(args.Signature),
         (HostArray held, "held.tensor") => worker.Keep(held.ToTensor()),
 
-        (Memory memory, "memory.lend") => worker.Keep(memory.Lend(args.Shape, args.Watched)),
+        (Memory memory, "memory.lend") => worker.Keep(memory.Lend(args.Shape, args.Watched.Flag)),
         (Memory memory, "memory.overwrite") => Do(() => memory.Overwrite(args.Array)),
         (Memory memory, "memory.releases") => memory.Releases.ToArray(),
 
@@ -26,9 +26,13 @@ static class Verbs
         (Eager context, "context.handle") => worker.Keep(context.Make(args.Array)),
         (Eager context, "context.wrap") => worker.Keep(context.Wrap(worker.At<Tensor>(args.Tensor))),
         (Eager context, "context.execute") => Array.ConvertAll(context.Execute(worker, args), worker.Keep),
+        (Eager context, "context.call") => Array.ConvertAll(context.Call(worker, args), worker.Keep),
+        (Eager context, "context.tape") => worker.Keep(context.Tape(worker, args)),
         (Eager context, "context.wait") => Do(context.Wait),
         (Eager context, "context.add_function") => Do(() => context.AddFunction(worker.At<SafeFuncGraphHandle>(args.Function))),
         (Eager context, "context.close") => Do(context.Close),
+        (Recording(var tape, var context), "tape.gradients") =>
+            Array.ConvertAll(context.Gradients(tape, worker, args), int? (gradient) => gradient is null ? null : worker.Keep(gradient)),
 
         (Handle handle, "handle.copy_to") => worker.Keep(handle.Context.Copy(handle.Tensor, args.Device)),
         (Handle handle, _) => OnTensor(worker, verb, handle.Tensor, args),
@@ -62,6 +66,7 @@ static class Verbs
     static object? OnGraph(Worker worker, string verb, Graph graph, Args args) => verb switch
     {
         "graph.add" => graph.Add(worker, args),
+        "graph.call" => graph.Call(worker, args),
         "graph.session" => worker.Keep(graph.AsDefault(() => new Session(graph, ConfigProto.Parser.ParseFrom(args.Config)))),
         "graph.operations" => Array.ConvertAll(graph.get_operations(), operation => operation.name),
         "graph.op_type" => graph.OperationByName(args.Operation).type,

@@ -72,7 +72,7 @@ sealed class Worker(List<object?> objects)
             Binding = "TensorFlow.NET",
             Version = typeof(Tensor).Assembly.GetName().Version!.ToString(3),
             LibraryVersion = tf.VERSION,
-            Capabilities = ("tensors handles eager graph ops introspection import gradients saved-model "
+            Capabilities = ("tensors handles eager graph ops wrappers introspection import gradients tape saved-model "
                 + "borrow functions large memory threads timing error-codes").Split(),
             Pid = Environment.ProcessId,
         };
@@ -104,6 +104,7 @@ sealed class Worker(List<object?> objects)
         objects.RemoveRange(2, objects.Count - 2);
         // The thread's state starts afresh, so that the order of cases changes no outcome.
         tf.Status.SetStatus(TF_Code.TF_OK, "");
+        tf.GetTapeSet().Clear();
         tf.Runner.ClearEagerOperationMap();
         tf.Context.reset_context();
         // The collector cannot see the native memory and threads that it would free.
