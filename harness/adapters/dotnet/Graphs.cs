@@ -3,12 +3,6 @@ using System.Text;
 using static Ops;
 using Buffer = Tensorflow.Buffer;
 
-sealed class LoadedSession(SafeSessionHandle handle, Graph graph, byte[] metaGraph) : Session(handle, graph)
-{
-    public Dictionary<string, string> Outputs(string signature) =>
-        MetaGraphDef.Parser.ParseFrom(metaGraph).SignatureDef[signature].Outputs.ToDictionary(output => output.Key, output => output.Value.Name);
-}
-
 static class GraphVerbs
 {
     public static Tensor Output(this Graph graph, string name)
@@ -154,39 +148,7 @@ static class GraphVerbs
             graph, args.Name, false, -1, null!, inputs.Length, inputs, outputs.Length, outputs, args.OutputNames!, 0, null!, status));
     }
 
-    public static unsafe LoadedSession Load(Args args)
-    {
-        using var options = c_api.TF_NewSessionOptions();
-        using var metaGraph = c_api.TF_NewBuffer();
-        using var config = args.Config.AsMemory().Pin();
-        Checked(status => c_api.TF_SetConfig(options, (nint)config.Pointer, (ulong)args.Config.Length, status));
-        var graph = new Graph();
-        var session = Checked(status => c_api.TF_LoadSessionFromSavedModel(
-            options, 0, args.Folder, args.Tags, args.Tags.Length, graph, metaGraph.DangerousGetHandle(), status));
-        return new(session, graph, new Buffer(metaGraph).ToArray());
-    }
-
-    public static Tensor[] Run(this Session session, Worker worker, Args args)
-    {
-        var graph = session.graph;
-        object[] wanted = [.. args.Fetches.Select(graph.Output), .. args.Targets.Select(graph.OperationByName)];
-        var count = args.Fetches.Length; // Reading args after the run would keep the closure, and so the session.
-        return [.. graph.AsDefault(() => session.run(wanted, graph.Feeds(worker, args))).Take(count)];
-    }
-
-    public static object? RunTwice(this Session session, Worker worker, Args args) => session.graph.AsDefault<object?>(() =>
-    {
-        object[] wanted = [.. args.Fetches.Select(session.graph.Output)];
-        var feeds = session.graph.Feeds(worker, args);
-        session.run(wanted, feeds);
-        session.run(wanted, feeds);
-        return null;
-    });
-
-    static FeedItem[] Feeds(this Graph graph, Worker worker, Args args) =>
-        [.. (args.Feeds ?? []).Select(feed => new FeedItem(graph.Output(feed.Key), worker.At<Tensor>(feed.Value)))];
-
-    static TF_Output[] Ports(this Graph graph, string[] names) => [.. names.Select(name => graph.Output(name)._as_tf_output())];
+    public static TF_Output[] Ports(this Graph graph, string[] names) => [.. names.Select(name => graph.Output(name)._as_tf_output())];
 
     static (string Operation, int Index) Split(string name) =>
         name.Split(':') is [var operation, var index] ? (operation, int.Parse(index)) : (name, 0);

@@ -35,7 +35,7 @@ sealed record Args(
     string[] ControlInputs, string[] ColocateWith, string Operation, string Output, string[]? OutputNames,
     byte[] GraphDef, string Prefix, Dictionary<string, string>? InputMap, Dictionary<string, string>? ControlMap,
     string[] ReturnOutputs, string[] ReturnOperations, Names Ys, Names Xs, Names? Seeds,
-    string[] Fetches, Dictionary<string, int>? Feeds, string[] Targets);
+    string[] Fetches, Dictionary<string, int>? Feeds, string[] Targets, byte[] Options, int Times);
 
 /// <summary>One name, number or flag, or a list of them.</summary>
 [JsonConverter(typeof(Converter))]
@@ -76,7 +76,7 @@ static class Protocol
         using var output = Console.OpenStandardOutput();
         while (Console.ReadLine() is { } line)
         {
-            var reply = worker.Answer(JsonSerializer.Deserialize<Request>(line, Json)!);
+            var reply = worker.AnswerNext(JsonSerializer.Deserialize<Request>(line, Json)!);
             output.Write(System.Text.Encoding.UTF8.GetBytes($"@tfparity {Encode(reply)}\n"));
         }
     }

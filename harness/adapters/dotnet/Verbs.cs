@@ -14,8 +14,10 @@ static class Verbs
         (_, "binding.memory") => worker.Keep(new Memory(args.Array, args.Misalignment)),
         (_, "binding.context") => worker.Keep(new Eager(args)),
         (_, "binding.graph") => worker.Keep(new Graph()),
-        (_, "binding.load_saved_model") => worker.Keep(GraphVerbs.Load(args)),
+        (_, "binding.load_saved_model") => worker.Keep(SessionVerbs.Load(args)),
         (_, "binding.signature_outputs") => worker.At<LoadedSession>(args.Session).Outputs(args.Signature),
+        (_, "binding.signatures") => worker.At<LoadedSession>(args.Session).Signatures(),
+        (_, "binding.model_graph") => worker.Keep(worker.At<LoadedSession>(args.Session).graph),
         (HostArray held, "held.tensor") => worker.Keep(held.ToTensor()),
 
         (Memory memory, "memory.lend") => worker.Keep(memory.Lend(args.Shape, args.Watched.Flag)),
@@ -42,6 +44,8 @@ static class Verbs
 
         (Session session, "session.run") => Array.ConvertAll(session.Run(worker, args), worker.Keep),
         (Session session, "session.run_twice") => session.RunTwice(worker, args),
+        (Session session, "session.run_with_options") => Array.ConvertAll(session.RunWithOptions(worker, args), worker.Keep),
+        (Session session, "session.run_metadata") => session.Metadata(worker, args),
         (SafeFuncGraphHandle function, "function.name") => Attr.FunctionName(function),
         (IDisposable owner, "session.close" or "function.close") => Do(owner.Dispose),
         _ => throw Lacks(verb),
@@ -77,6 +81,7 @@ static class Verbs
         "graph.control_outputs" => Array.ConvertAll(graph.OperationByName(args.Operation).GetControlOutputs(), operation => operation.name),
         "graph.attr" => graph.OperationByName(args.Operation).node_def.Attr.GetValueOrDefault(args.Name)?.ToByteArray()
             ?? throw new ArgumentException($"there is no attribute {args.Name}"),
+        "graph.get_attr" => Getters.Encode(graph.OperationByName(args.Operation).get_attr(args.Name)),
         "graph.consumers" => GraphVerbs.Consumers(graph.Output(args.Output)),
         "graph.dtype" => Dtypes.Name(graph.Output(args.Output).dtype),
         "graph.shape" => graph.Output(args.Output).dims,

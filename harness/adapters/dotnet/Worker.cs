@@ -7,6 +7,7 @@ sealed class Worker(List<object?> objects)
 {
     static volatile bool collecting;
     static Thread? collector;
+    bool switching;
 
     /// <summary>It leaves the table when it is next used.</summary>
     sealed record Temporary(object Value);
@@ -33,7 +34,18 @@ sealed class Worker(List<object?> objects)
 
     public static NotSupportedException Lacks(string what) => new($"TensorFlow.NET has no {what}");
 
-    public Reply Answer(Request request)
+    public Reply AnswerNext(Request request)
+    {
+        if (!Interlocked.Exchange(ref switching, false))
+            return Answer(request);
+        Reply? reply = null;
+        var thread = new Thread(() => reply = Answer(request));
+        thread.Start();
+        thread.Join();
+        return reply!;
+    }
+
+    Reply Answer(Request request)
     {
         try
         {
@@ -57,6 +69,7 @@ sealed class Worker(List<object?> objects)
             "worker.collect" => Do(Collect),
             "worker.heap_in_use" => HeapInUse(),
             "worker.repeat" => Repeat(args),
+            "worker.switch_thread" => Do(() => switching = true),
             "worker.time" => Time(args),
             _ => Verbs.CarryOut(this, verb, At<object?>(on), args),
         };
@@ -72,8 +85,8 @@ sealed class Worker(List<object?> objects)
             Binding = "TensorFlow.NET",
             Version = typeof(Tensor).Assembly.GetName().Version!.ToString(3),
             LibraryVersion = tf.VERSION,
-            Capabilities = ("tensors handles eager graph ops wrappers introspection import gradients tape saved-model "
-                + "borrow functions large memory threads timing error-codes").Split(),
+            Capabilities = ("tensors handles eager graph ops wrappers introspection getters import gradients tape saved-model "
+                + "model-contents run-options borrow functions large memory threads hand-over timing error-codes").Split(),
             Pid = Environment.ProcessId,
         };
     }

@@ -41,11 +41,11 @@ static class Wrappers
             .OrderBy(method => Distances.GetValueOrDefault(method, int.MaxValue))
             .ThenBy(method => method.DeclaringType!.Name == "gen_ops")
             .FirstOrDefault(method => Takes(Closed(method), inputs))
-            ?? throw Worker.Lacks(ByName.Contains(op) ? $"wrapper of {op} for these inputs" : $"wrapper of {op}");
+            ?? throw Worker.Lacks(ByName.Contains(op) ? $"generated wrapper of {op} for these inputs" : $"generated wrapper of {op}");
         // Most of gen_ops is older than eager mode. What tf itself calls has no such excuse.
         if (tf.executing_eagerly() && !Distances.ContainsKey(wrapper)
             && !CallGraph.Callees(wrapper).Any(callee => callee.Name is "executing_eagerly" or "ExecuteOp"))
-            throw Worker.Lacks($"eager wrapper of {op}");
+            throw Worker.Lacks($"eager path in the generated wrapper of {op}");
         return Closed(wrapper);
     }
 
