@@ -77,9 +77,22 @@ sealed class Eager
         return tf.GetTapeSet().Count == 0 ? Array.ConvertAll(ByCApi(args, inputs, attrs), Adopt) : throw Worker.Lacks("tape in a context from c_api");
     }
 
-    public Handle[] Call(Worker worker, Args args) => IsThreads(args.Device)
-        ? InThreads(args, () => Wrappers.Call(args.Op, null, Inputs(worker, args), Attrs(worker, args)))
-        : throw Worker.Lacks("wrappers in a context from c_api");
+    /// <summary>A wrapper runs only in the thread's context. That outlives the case, so it has functions just for the call.</summary>
+    public Handle[] Call(Worker worker, Args args)
+    {
+        var functions = args.Attrs.Values.SelectMany(attr => attr.Functions(worker)).Distinct().ToList();
+        if (functions is [] ? !IsThreads(args.Device) : !ThreadDevices.Contains(args.Device))
+            throw Worker.Lacks("wrappers in a context from c_api");
+        functions.ForEach(tf.Context.add_function);
+        try
+        {
+            return InThreads(args, () => Wrappers.Call(args.Op, null, Inputs(worker, args), Attrs(worker, args)));
+        }
+        finally
+        {
+            functions.ForEach(function => tf.Context.remove_function(Attr.FunctionName(function)));
+        }
+    }
 
     public Recording Tape(Worker worker, Args args)
     {

@@ -112,6 +112,17 @@ static class GraphVerbs
         return [.. gradients.Select(gradient => gradient?.name)];
     }
 
+    public static string[] WhileLoop(this Graph graph, Args args) => Array.ConvertAll(graph.AsDefault(() => tf.while_loop(
+        loop => Apply(args.Test, loop.First(), loop.ElementAt(1)),
+        loop => new Tensors(Apply(args.Step, loop.First(), loop.Last()), loop.ElementAt(1), loop.Last()),
+        new Tensors(graph.Output(args.X), graph.Output(args.Limit), graph.Output(args.By)),
+        name: args.Name)), output => output.name);
+
+    public static string Cond(this Graph graph, Args args) => graph.AsDefault(() => tf.cond(
+        graph.Output(args.Predicate), () => Apply(args.Then, graph.Output(args.X)), () => Apply(args.Otherwise, graph.Output(args.X)), args.Name)).name;
+
+    static Tensor Apply(string op, params object[] inputs) => Wrappers.Call(op, null, inputs, [])[0];
+
     public static object Import(this Graph graph, Args args)
     {
         var options = new ImportGraphDefOptions();

@@ -35,7 +35,8 @@ sealed record Args(
     string[] ControlInputs, string[] ColocateWith, string Operation, string Output, string[]? OutputNames,
     byte[] GraphDef, string Prefix, Dictionary<string, string>? InputMap, Dictionary<string, string>? ControlMap,
     string[] ReturnOutputs, string[] ReturnOperations, Names Ys, Names Xs, Names? Seeds,
-    string[] Fetches, Dictionary<string, int>? Feeds, string[] Targets, byte[] Options, int Times);
+    string[] Fetches, Dictionary<string, int>? Feeds, string[] Targets, byte[] Options, int Times,
+    string Test, string Step, string X, string Limit, string By, string Predicate, string Then, string Otherwise);
 
 /// <summary>One name, number or flag, or a list of them.</summary>
 [JsonConverter(typeof(Converter))]

@@ -9,7 +9,7 @@ sealed class LoadedSession(SafeSessionHandle handle, Graph graph, byte[] metaGra
     public Dictionary<string, string> Outputs(string signature) =>
         SignatureDefs[signature].Outputs.ToDictionary(output => output.Key, output => output.Value.Name);
 
-    public object Signatures() => SignatureDefs.ToDictionary(signature => signature.Key, signature => new
+    public object Signatures() => SignatureDefs.Where(signature => !signature.Key.StartsWith("__")).ToDictionary(signature => signature.Key, signature => new
     {
         Inputs = Infos(signature.Value.Inputs),
         Outputs = Infos(signature.Value.Outputs),

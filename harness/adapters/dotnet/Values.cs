@@ -118,15 +118,18 @@ sealed record Attr(string Kind, JsonElement Value)
         "type" => Dtypes.Parse(As<string>()),
         "shape" => ShapeOf(As<long[]?>()),
         "tensor" => As<HostArray>(),
-        "func" => FunctionName(worker.At<SafeFuncGraphHandle>(As<int>())),
+        "func" => FunctionName(Functions(worker)[0]),
         "list(int)" => Array.ConvertAll(As<long[]>(), Ops.Int),
         "list(float)" => Array.ConvertAll(As<JsonElement[]>(), Float),
         "list(string)" => Array.ConvertAll(As<byte[][]>(), Text),
         "list(type)" => Array.ConvertAll(As<string[]>(), Dtypes.Parse),
         "list(shape)" => Array.ConvertAll(As<long[]?[]>(), ShapeOf),
-        "list(func)" => Array.ConvertAll(As<int[]>(), number => FunctionName(worker.At<SafeFuncGraphHandle>(number))),
+        "list(func)" => Array.ConvertAll(Functions(worker), FunctionName),
         _ => throw Worker.Lacks($"{Kind} attributes"),
     };
+
+    public SafeFuncGraphHandle[] Functions(Worker worker) =>
+        Kind is "func" or "list(func)" ? Array.ConvertAll(As<Names>().Numbers, worker.At<SafeFuncGraphHandle>) : [];
 
     /// <summary>For the kinds that c_api sets only as a message.</summary>
     public byte[] Message(Worker worker) => (Kind switch

@@ -88,6 +88,8 @@ static class Verbs
         "graph.set_shape" => Do(() => graph.Output(args.Output).shape = Attr.ShapeOf(args.Shape)),
         "graph.graph_def" => graph.as_graph_def().ToByteArray(),
         "graph.import_graph_def" => graph.Import(args),
+        "graph.while_loop" => graph.WhileLoop(args),
+        "graph.cond" => graph.Cond(args),
         "graph.gradients" => graph.Gradients(args),
         "graph.to_function" => worker.Keep(graph.ToFunction(args)),
         "graph.add_function" => Do(() => Checked(status =>

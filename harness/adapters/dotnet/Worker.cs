@@ -85,7 +85,7 @@ sealed class Worker(List<object?> objects)
             Binding = "TensorFlow.NET",
             Version = typeof(Tensor).Assembly.GetName().Version!.ToString(3),
             LibraryVersion = tf.VERSION,
-            Capabilities = ("tensors handles eager graph ops wrappers introspection getters import gradients tape saved-model "
+            Capabilities = ("tensors handles eager graph ops wrappers introspection getters import control-flow gradients tape saved-model "
                 + "model-contents run-options borrow functions large memory threads hand-over timing error-codes").Split(),
             Pid = Environment.ProcessId,
         };

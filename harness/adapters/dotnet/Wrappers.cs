@@ -38,16 +38,18 @@ static class Wrappers
     static MethodInfo Find(string op, object[] inputs)
     {
         var wrapper = ByName[op]
-            .OrderBy(method => Distances.GetValueOrDefault(method, int.MaxValue))
+            .OrderBy(Distance)
             .ThenBy(method => method.DeclaringType!.Name == "gen_ops")
             .FirstOrDefault(method => Takes(Closed(method), inputs))
             ?? throw Worker.Lacks(ByName.Contains(op) ? $"generated wrapper of {op} for these inputs" : $"generated wrapper of {op}");
-        // Most of gen_ops is older than eager mode. What tf itself calls has no such excuse.
-        if (tf.executing_eagerly() && !Distances.ContainsKey(wrapper)
+        // Many wrappers are meant only for graphs. One that tf calls, itself or through one helper, has no such excuse.
+        if (tf.executing_eagerly() && Distance(wrapper) > 2
             && !CallGraph.Callees(wrapper).Any(callee => callee.Name is "executing_eagerly" or "ExecuteOp"))
             throw Worker.Lacks($"eager path in the generated wrapper of {op}");
         return Closed(wrapper);
     }
+
+    static int Distance(MethodInfo method) => Distances.GetValueOrDefault(method, int.MaxValue);
 
     static MethodInfo Closed(MethodInfo method) => method.IsGenericMethod ? method.MakeGenericMethod(typeof(Tensor)) : method;
 
