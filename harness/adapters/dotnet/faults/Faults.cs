@@ -4,7 +4,7 @@ using Tensorflow.Eager;
 
 Console.WriteLine(typeof(Faults).GetMethod(args[0])!.Invoke(null, null));
 
-static class Faults
+static partial class Faults
 {
     const string Absent = "/job:localhost/replica:0/task:0/device:CPU:9";
 
