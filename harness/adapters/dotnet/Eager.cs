@@ -72,7 +72,7 @@ sealed class Eager
     public Handle[] Execute(Worker worker, Args args)
     {
         var (op, inputs, attrs) = (args.Op, Inputs(worker, args), Attrs(worker, args));
-        if (IsThreads(args.Device))
+        if (IsThreads(args.Device) && !HasUndeclaredAttrs(args))
             return InThreads(args, () => [.. tf.Context.ExecuteOp(op, null!, new ExecuteOpArgs { OpInputArgs = inputs, OpAttrs = attrs })]);
         return tf.GetTapeSet().Count == 0 ? Array.ConvertAll(ByCApi(args, inputs, attrs), Adopt) : throw Worker.Lacks("tape in a context from c_api");
     }
@@ -166,8 +166,12 @@ sealed class Eager
         string[] texts when kind == "list(string)" => () => c_api.TFE_OpSetAttrStringList(op, name, texts, [.. texts.Select(Size)], texts.Length),
         TF_DataType[] dtypes when kind == "list(type)" => () => c_api.TFE_OpSetAttrTypeList(op, name, dtypes, dtypes.Length),
         int[] numbers => () => c_api.TFE_OpSetAttrIntList(op, name, [.. numbers], numbers.Length),
+        Shape[] shapes => () => SetShapes(op, name, shapes),
         _ => throw Worker.Lacks($"eager {kind} attributes"),
     };
+
+    static void SetShapes(SafeEagerOpHandle op, string name, Shape[] shapes) => Pinned([.. shapes.Select(shape => shape.dims)], dims =>
+        Checked(status => c_api.TFE_OpSetAttrShapeList(op, name, dims, [.. shapes.Select(shape => shape.ndim)], shapes.Length, status)));
 
     static ulong Size(string text) => (ulong)Encoding.UTF8.GetByteCount(text);
 

@@ -1,3 +1,4 @@
+using System.Text.Json;
 using System.Text.Json.Serialization;
 using Google.Protobuf;
 
@@ -10,7 +11,7 @@ static class Getters
     {
         bool => new("bool", value),
         long => new("int", value),
-        float number => new("float", float.IsFinite(number) ? (double)number : float.IsNaN(number) ? "nan" : number > 0 ? "inf" : "-inf"),
+        float number => new("float", Float(number)),
         string text => Encode(ByteString.CopyFromUtf8(text)),
         ByteString bytes => new("string", bytes.ToByteArray()),
         TF_DataType dtype => new("type", Dtypes.Name(dtype)),
@@ -20,6 +21,10 @@ static class Getters
             new($"list({items.FirstOrDefault()?.Kind ?? "int"})", Array.ConvertAll(items, item => item.Value)),
         _ => throw new InvalidOperationException($"get_attr gave {value ?? "null"}"),
     };
+
+    // The serializer would write -0, which reads as an integer.
+    static object Float(double number) =>
+        double.IsFinite(number) ? JsonElement.Parse($"{number:e16}") : double.IsNaN(number) ? "nan" : number > 0 ? "inf" : "-inf";
 
     public static long[]? Dims(TensorShapeProto? shape) => shape is { UnknownRank: true } ? null : [.. shape?.Dim.Select(dim => dim.Size) ?? []];
 }

@@ -1,4 +1,3 @@
-using System.Runtime.InteropServices;
 using System.Text;
 using static Ops;
 using Buffer = Tensorflow.Buffer;
@@ -26,17 +25,13 @@ static class GraphVerbs
 
     public static string Add(this Graph graph, Worker worker, Args args)
     {
-        // The object API takes only registered ops and the attributes that they declare.
-        if (!op_def_registry.get_registered_ops().TryGetValue(args.Op, out var declared)
-            || args.Attrs.Keys.Any(name => declared.Attr.All(attr => attr.Name != name))
-            || args.ColocateWith.Length > 0)
+        if (!op_def_registry.get_registered_ops().ContainsKey(args.Op) || HasUndeclaredAttrs(args) || args.ColocateWith.Length > 0)
             return graph.AddByCApi(worker, args);
         var (inputs, attrs) = (graph.Inputs(args), Attrs(worker, args));
         Operation Build()
         {
             if (args.Op == "Const" && attrs.ContainsKey("dtype") && attrs.GetValueOrDefault("value") is HostArray array)
-                return tf.constant(array.Values is byte[][]? throw Worker.Lacks("binary constants") : array.Values,
-                    (TF_DataType)attrs["dtype"], new Shape(array.Shape), args.Name).op;
+                return tf.constant(array.Constant, (TF_DataType)attrs["dtype"], new Shape(array.Shape), args.Name).op;
             foreach (var (index, input) in inputs.Index())
                 attrs[$"input_{index}"] = input;
             return tf.OpDefLib._apply_op_helper(args.Op, args.Name, attrs);
@@ -91,13 +86,8 @@ static class GraphVerbs
     static void SetMessage(OperationDescription description, string name, byte[] message) =>
         Checked(status => c_api.TF_SetAttrValueProto(description, name, message, (ulong)message.Length, status));
 
-    static void SetStrings(OperationDescription description, string name, byte[][] strings)
-    {
-        var pins = Array.ConvertAll(strings, bytes => GCHandle.Alloc(bytes, GCHandleType.Pinned));
-        c_api.TF_SetAttrStringList(
-            description, name, [.. pins.Select(pin => pin.AddrOfPinnedObject())], [.. strings.Select(bytes => (uint)bytes.Length)], strings.Length);
-        Array.ForEach(pins, pin => pin.Free());
-    }
+    static void SetStrings(OperationDescription description, string name, byte[][] strings) => Pinned(strings, addresses =>
+        c_api.TF_SetAttrStringList(description, name, addresses, [.. strings.Select(bytes => (uint)bytes.Length)], strings.Length));
 
     public static string[] Consumers(Tensor output) =>
         [.. from consumer in output.consumers().DistinctBy(operation => operation.name)

@@ -1,8 +1,14 @@
+using System.Runtime.InteropServices;
+
 /// <summary>What eager ops and graphs share.</summary>
 static class Ops
 {
     public static Dictionary<string, object> Attrs(Worker worker, Args args) =>
         args.Attrs.ToDictionary(attr => attr.Key, attr => attr.Value.Plain(worker));
+
+    /// <summary>The object API passes on only the attributes that an op declares.</summary>
+    public static bool HasUndeclaredAttrs(Args args) =>
+        op_def_registry.get_registered_ops().TryGetValue(args.Op, out var op) && args.Attrs.Keys.Any(name => op.Attr.All(attr => attr.Name != name));
 
     /// <summary>Unlike tf_with, leaves the scope after an error too.</summary>
     public static T Within<T>(ITensorFlowObject? scope, Func<T> body)
@@ -28,6 +34,13 @@ static class Ops
     }
 
     public static void Checked(Action<Status> call) => Checked(status => Worker.Do(() => call(status)));
+
+    public static void Pinned(Array[] arrays, Action<nint[]> use)
+    {
+        var pins = Array.ConvertAll(arrays, array => GCHandle.Alloc(array, GCHandleType.Pinned));
+        use(Array.ConvertAll(pins, pin => pin.AddrOfPinnedObject()));
+        Array.ForEach(pins, pin => pin.Free());
+    }
 
     public static int Int(long number) => number == (int)number ? (int)number : throw Worker.Lacks($"64-bit parameter for {number}");
 }

@@ -1,3 +1,4 @@
+using System.Reflection;
 using System.Text.Json;
 using System.Text.Json.Serialization;
 using Google.Protobuf;
@@ -10,6 +11,9 @@ sealed record Reply(long Id, object? Result = null, Error? Error = null, string?
 {
     public static Reply To(long id, Exception raised) => raised switch
     {
+        // The binding calls its gradient functions by reflection.
+        TargetInvocationException { InnerException: { } inner } => To(id, inner),
+        _ when raised.Message.Split("gradientFunctions not find op_name: ") is ["", var op] => To(id, Worker.Lacks($"gradient for {op}")),
         NotSupportedException => new(id, Unsupported: raised.Message),
         NotImplementedException => new(id, Unsupported: $"not implemented in {raised.TargetSite?.Name}"),
         InvalidArgumentError => new(id, Error: new(raised.Message, (int)TF_Code.TF_INVALID_ARGUMENT)),

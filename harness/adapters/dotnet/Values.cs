@@ -25,6 +25,9 @@ sealed record HostArray(string Dtype, long[] Shape, Array? Elements)
 
     public Span<byte> Bytes => BytesOf(Values, System.Buffer.ByteLength(Values));
 
+    /// <summary>As tf.constant takes it: a scalar is no array.</summary>
+    public object Constant => Values is byte[][]? throw Worker.Lacks("binary constants") : Shape is [] ? Values.GetValue(0)! : Values;
+
     public Tensor ToTensor() => Values is byte[][] binary
         ? new Tensor(new Tensor(0).StringTensor(binary, Shape))
         : new Tensor(Values, new Shape(Shape));

@@ -120,6 +120,7 @@ sealed class Worker(List<object?> objects)
         tf.GetTapeSet().Clear();
         tf.Runner.ClearEagerOperationMap();
         tf.Context.reset_context();
+        ops.set_default_session(null!);
         // The collector cannot see the native memory and threads that it would free.
         GC.Collect(1);
         GC.WaitForPendingFinalizers();

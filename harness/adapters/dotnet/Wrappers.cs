@@ -67,7 +67,7 @@ static class Wrappers
         long number when type == typeof(int) || type == typeof(int?) => Ops.Int(number),
         Shape { dims: { } dims } when type == typeof(int[]) => Array.ConvertAll(dims, Ops.Int),
         HostArray array when type == typeof(Tensor) => array.ToTensor(),
-        HostArray array when type == typeof(TensorProto) => tensor_util.make_tensor_proto(array.Values, shape: new Shape(array.Shape)),
+        HostArray array when type == typeof(TensorProto) => tensor_util.make_tensor_proto(array.Constant, shape: new Shape(array.Shape)),
         _ => throw Worker.Lacks($"{type.Name} parameter that takes this {value.GetType().Name}"),
     };
 

@@ -1,0 +1,47 @@
+// Faults of the gradients that the binding has written itself.
+static partial class Faults
+{
+    // 4 6 4 6, not 3 3 7 7
+    public static object TransposedMatMul()
+    {
+        var b = tf.constant(new float[,] { { 1, 2 }, { 3, 4 } });
+        return OnTape(tf.ones((2, 2)), a => tf.matmul(a, b, transpose_a: true));
+    }
+
+    // null, as if the result did not depend on it.
+    public static object GatherGradient() => OnTape(tf.ones((2, 2)), x => tf.gather(x, tf.constant(new[] { 1 }), axis: 1));
+
+    // The gradients lack the one of the first input, and so are each a place too early: a filter of (1, 1, 1, 1) gets (1, 2, 2, 1).
+    public static object ShiftedGradients() => OnTape(tf.ones((1, 1, 1, 1)), filter =>
+        gen_nn_ops.conv2d_backprop_input(tf.constant(new[] { 1, 2, 2, 1 }), filter, tf.ones((1, 2, 2, 1)), [1, 1, 1, 1], "SAME"));
+
+    // null, for the same reason.
+    public static object ShiftedSliceGradient() => OnTape(tf.ones(1), dy =>
+        gen_array_ops.strided_slice_grad(tf.constant(new[] { 2 }), tf.constant(new[] { 0 }), tf.constant(new[] { 1 }), tf.constant(new[] { 1 }), dy));
+
+    // The shapes [0] and [3] must be equal: the op's empty outputs are taken for the gradients of the mean and the variance.
+    public static object BatchNormGradient()
+    {
+        new Graph().as_default();
+        var (x, ones) = (tf.placeholder(tf.float32, (1, 2, 2, 3)), tf.ones(3));
+        return tf.gradients(gen_nn_ops.fused_batch_norm_v3(x, ones, ones, ones, ones, exponential_avg_factor: 0.5f)[0], x);
+    }
+
+    // The ranks must be equal.
+    public static object TileGradient()
+    {
+        new Graph().as_default();
+        var x = tf.placeholder(tf.float32, (2, 3));
+        return tf.gradients(tf.tile(x, tf.constant(new[] { 2, 1 })), x);
+    }
+
+    // InvalidCastException: a tape records only the attributes that were given, and Pack's gradient reads axis.
+    public static object RecordedDefaults() => Try(() => OnTape(tf.constant(1f), x => Run("Pack", new { }, [new[] { x }])));
+
+    static object OnTape(Tensor x, Func<Tensor, Tensor> function)
+    {
+        using var tape = tf.GradientTape();
+        tape.watch(x);
+        return tape.gradient(function(x), x) is { } gradient ? $"{gradient.shape} {string.Join(' ', gradient.ToArray<float>())}" : "null";
+    }
+}
