@@ -14,6 +14,7 @@ sealed record Reply(long Id, object? Result = null, Error? Error = null, string?
         // The binding calls its gradient functions by reflection.
         TargetInvocationException { InnerException: { } inner } => To(id, inner),
         _ when raised.Message.Split("gradientFunctions not find op_name: ") is ["", var op] => To(id, Worker.Lacks($"gradient for {op}")),
+        _ when raised.Message.StartsWith("make_tensor_proto Not Implemented") => new(id, Unsupported: raised.Message),
         NotSupportedException => new(id, Unsupported: raised.Message),
         NotImplementedException => new(id, Unsupported: $"not implemented in {raised.TargetSite?.Name}"),
         InvalidArgumentError => new(id, Error: new(raised.Message, (int)TF_Code.TF_INVALID_ARGUMENT)),

@@ -156,7 +156,7 @@ static partial class Faults
         }
         catch (Exception raised)
         {
-            return raised.GetType().Name;
+            return raised.GetBaseException().GetType().Name;
         }
     }
 }

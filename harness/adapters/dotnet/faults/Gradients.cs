@@ -27,7 +27,7 @@ static partial class Faults
         return tf.gradients(gen_nn_ops.fused_batch_norm_v3(x, ones, ones, ones, ones, exponential_avg_factor: 0.5f)[0], x);
     }
 
-    // The ranks must be equal.
+    // The ranks must be equal: Tensor.set_shape takes a Shape for a tensor, and sets the shape of that.
     public static object TileGradient()
     {
         new Graph().as_default();
