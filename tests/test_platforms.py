@@ -147,6 +147,14 @@ def test_prefix_has_the_platforms_names_whichever_links_are_allowed(wheel, refus
         assert environment["LIB"].startswith(str(lib))
 
 
+def test_pkg_config_file_names_a_path_that_the_locale_cannot_spell(tmp_path):
+    wheel = Wheel(tmp_path / os.fsdecode(b"caf\xe9"), *WHEELS["Linux"])
+
+    folder = prefix_environment(wheel.library)["PKG_CONFIG_PATH"].split(os.pathsep)[0]
+
+    assert os.fsencode(wheel.package / "include") in Path(folder, "tensorflow.pc").read_bytes()
+
+
 def test_copied_prefix_follows_a_rebuilt_library(wheel, monkeypatch):
     monkeypatch.setattr(Path, "symlink_to", refuse)
     first = prefix_environment(wheel.library)

@@ -35,10 +35,12 @@ def prefix_environment(library: Path) -> dict[str, str]:
         if headers and place is Path.symlink_to:  # a wheel has too many to copy
             place(draft / "include", headers.resolve())
         include = headers or prefix / "include"
-        (draft / "lib/pkgconfig/tensorflow.pc").write_text(
+        description = (
             "Name: TensorFlow\nDescription: The library under test\nVersion: 2\n"
             f'Libs: "-L{prefix.as_posix()}/lib" {flags}\nCflags: "-I{include.as_posix()}"\n'
         )
+        # Not as text: Windows' own encoding cannot spell every path.
+        (draft / "lib/pkgconfig/tensorflow.pc").write_bytes(os.fsencode(description))
 
     inputs = repr([library, headers, frameworks])
     try:
