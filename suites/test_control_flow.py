@@ -75,7 +75,7 @@ def test_abandoned_loop_is_freed(binding, repeated, refused):
         with refused("graph.while_loop"):
             ill_typed_loop(binding.graph())
 
-    assert repeated(abandon).growth(rounds=4, allowance=2000) == NO_LEAK
+    assert repeated(abandon).growth(rounds=8, allowance=4000) == NO_LEAK
 
 
 @builders

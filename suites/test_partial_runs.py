@@ -157,12 +157,16 @@ def test_step_keeps_what_it_needs(binding, graph, new_session, abandon):
 
 
 @memory
-def test_no_leak(session, part, repeated):
+def test_no_leak(binding, graph, new_session, repeated):
     """A finished step leaves nothing: no handle, no feed and no result."""
+    size = 2**15  # far above the 700 bytes or so that the heap grows by with any step
+    x = placeholder(graph, "x", "float32")
+    y = graph.add("Neg", x, name="y" * size)  # the handle spells it out
+    session = new_session(graph)
 
     def whole_step():
-        step = start(session)
-        part(step, "first", a=7, b=2)
-        part(step, "second", c=3)
+        step = session.partial_run([y], [x])
+        step.run(feeds={x: binding.tensor(np.ones(size // 4, np.float32))})
+        step.run([y])
 
-    assert repeated(whole_step).growth(rounds=8, allowance=1000) == NO_LEAK
+    assert repeated(whole_step).growth(rounds=4, allowance=size // 2) == NO_LEAK
