@@ -156,7 +156,7 @@ def test_each_output_places_the_finding_and_shows_both_declarations(audit):
     assert (result["ruleId"], result["level"]) == ("width", "error")
     assert result["locations"][0]["physicalLocation"] == {
         "artifactLocation": {"uri": "src/A.cs"},
-        "region": {"startLine": 2},
+        "region": {"startLine": 2, "startColumn": 45, "endLine": 2, "endColumn": 51},
     }
 
 

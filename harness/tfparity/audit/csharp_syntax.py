@@ -76,12 +76,16 @@ class Syntax:
         return [part for found in reversed(around) for part in found.name.split(".")]
 
     def source(self, text: str) -> Source:
-        return Source(self.file.path, (self.field("name") or self).node.start_point[0] + 1, text)
+        name = (self.field("name") or self).node
+        row, offset = name.start_point  # in bytes
+        before = self.file.text[name.start_byte - offset : name.start_byte].decode()
+        width = len((name.text or b"").partition(b"\n")[0].decode())
+        return Source(self.file.path, row + 1, text, (len(before) + 1, len(before) + 1 + width))
 
 
 class File:
     def __init__(self, path: Path, text: bytes) -> None:
-        self.path = path
+        self.path, self.text = path, text
         captures = QueryCursor(_QUERY).captures(Parser(LANGUAGE).parse(text).root_node)
         self._found = {
             capture: [Syntax(node, self) for node in sorted(nodes, key=lambda n: n.start_byte)]

@@ -16,6 +16,7 @@ class Source:
     file: Path
     line: int | None = None
     text: str = ""
+    columns: tuple[int, int] | None = None  # of its name: the first, from 1, and the one after it
 
 
 @dataclass(frozen=True)

@@ -9,26 +9,11 @@ from ..machine.archives import as_named
 from ..results.findings import Finding, Severity, count_new
 from .declarations import Source
 
-KINDS = {
-    "missing-symbol": "A binding uses a function that the library does not export.",
-    "missing-export": "A header declares a function that the library does not export.",
-    "broken-header": "A public header does not compile from the package alone.",
-    "wrong-platform": "The library's files are not for one platform.",
-    "argument-count": "The number of arguments differs from the header's.",
-    "width": "A number differs from the header's in width, or in being an integer or a float.",
-    "pointer-depth": "There is a level of pointers too many or too few.",
-    "struct": "A struct differs from the header's in layout, or in being passed by value.",
-    "void-result": "A result is read from a function that returns none.",
-    "bool": "A one-byte boolean is marshalled at another width.",
-    "freed-string": "The marshaller frees a string that it did not allocate.",
-    "uncallable": "The runtime refuses to call a declaration that compiles.",
-    "enum-value": "A constant's value differs from the header's.",
-}
-
 
 class SourceFinding(Finding, kw_only=True):
     file: str
     line: int | None
+    columns: tuple[int, int] | None = None
     binding: str = ""  # the two declarations, where there are any
     header: str = ""
     header_file: str = ""
@@ -98,6 +83,7 @@ class Audit(Struct, kw_only=True):
             message=message,
             file=shown(place.file),
             line=place.line,
+            columns=place.columns,
             binding=binding.text if binding else "",
             header=header.text if header else "",
             header_file=shown(header.file) if header else "",

@@ -138,4 +138,6 @@ def _is_library_function(cursor: Cursor) -> bool:
 
 
 def _source(cursor: Cursor, text: str) -> d.Source:
-    return d.Source(Path(cursor.location.file.name), cursor.location.line, text)
+    place = cursor.location
+    columns = place.column, place.column + len(cursor.spelling)
+    return d.Source(Path(place.file.name), place.line, text, columns)

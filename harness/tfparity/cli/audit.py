@@ -47,10 +47,11 @@ def audit(
 
     from ..audit import output
     from ..audit.running import run_audit
+    from ..audit.sarif import as_sarif
 
     found = run_audit(paths or [], settings.library, headers, known_failures)
     if json or sarif:
-        print(output.as_json(found) if json else output.as_sarif(found))
+        print(output.as_json(found) if json else as_sarif(found))
     else:
         output.show(found, Console())
     return found.exit_status
