@@ -79,7 +79,7 @@ def test_elf_exports_count_the_libraries_that_it_loads(tfparity, elf, tmp_path):
         {
             "tensorflow.dll": pe(["TF_Version"], {"more.dll": ["TF_Dim"]}),
             "more.dll": pe(["TF_Dim"]),
-            "plugin.dll": pe([], {"tensorflow.dll": ["TF_Dim", "TFE_Gone", "malloc"]}),
+            "plugin.dll": pe([], {"tensorflow.dll": ["TF_Dim", "TFE_Gone"], "c.dll": ["malloc"]}),
         },
         {
             "libtensorflow.dylib": mach_o(["TF_Version"], ["TF_Lost"], ["@rpath/more.dylib"]),

@@ -3,7 +3,7 @@
 from struct import pack
 
 
-def pe(exports=(), imports=None, code=b""):
+def pe(exports=(), imports=None, code=b"", assembly=False):
     """`imports` gives the names taken from each DLL. Every export is `code`, at 0x1F00."""
     imports, base = imports or {}, 0x1000
     body = bytearray(40 + 20 * (len(imports) + 1))  # the export and import directories
@@ -27,13 +27,19 @@ def pe(exports=(), imports=None, code=b""):
 
     optional = pack("<H22xQII16xII44x", 0x20B, 1 << 32, 0x1000, 0x200, 0x2000, 0x200)
     optional += pack("<I4I", 16, base, 40, base + 40, 20 * len(imports) + 20)
-    head = pack("<2s58xI4sHH12xHH", b"MZ", 64, b"PE", 0x8664, 1, 240, 0x2022)
+    optional += pack("<96x2I", base, 72) if assembly else b""
+    machine = 0xFD1D if assembly else 0x8664  # .NET's number for code compiled ahead, for Linux
+    head = pack("<2s58xI4sHH12xHH", b"MZ", 64, b"PE", machine, 1, 240, 0x2022)
     head += optional.ljust(240, b"\0") + pack("<8s4I16x", b".rdata", 0x1000, base, 0x1000, 0x200)
     return head.ljust(0x200, b"\0") + body.ljust(0xF00, b"\0") + code.ljust(0x100, b"\0")
 
 
 def mach_o(exports=(), imports=(), needs=()):
-    """For arm64. No exported name may be the start of another."""
+    """For arm64. No exported name may be the start of another.
+
+    `imports` may be a dict, with the number of each one's library in `needs`, from 1.
+    """
+    homes = imports if isinstance(imports, dict) else {}
     names = [f"_{name}\0".encode() for name in (*exports, *imports)]
     edges = names[: len(exports)]
     leaves = 2 + sum(len(edge) + 1 for edge in edges)
@@ -42,8 +48,8 @@ def mach_o(exports=(), imports=(), needs=()):
     trie += b"\x02\0\x10\0" * len(edges)
     symbols, strings = b"", b"\0"
     for name in names:
-        defined = name in edges
-        symbols += pack("<IBBHQ", len(strings), 0xF if defined else 1, defined, 0, 16 * defined)
+        defined, home = name in edges, homes.get(name[1:-1].decode(), 0) << 8
+        symbols += pack("<IBBHQ", len(strings), 0xF if defined else 1, defined, home, 16 * defined)
         strings += name
 
     commands = [

@@ -1,11 +1,13 @@
 """The symbols of ELF, PE and Mach-O files, read without loading them."""
 
 import contextlib
+import os
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from elftools.elf.elffile import ELFFile
 
@@ -23,6 +25,11 @@ _FORMATS = {
 _REMEDY = "Check the path, and that the file was downloaded whole."
 
 
+class Import(NamedTuple):
+    weak: bool
+    library: str  # that it is taken from; empty where the loader takes it from any
+
+
 @dataclass
 class Binary:
     path: Path
@@ -32,7 +39,8 @@ class Binary:
     search_path: list[str]
     address_of: Callable[[str], int | None]  # an export
     read: Callable[[int, int], bytes]  # so many bytes at an address, as if it were loaded
-    imports: Callable[[], dict[str, bool]]  # whether each is weak
+    imports: Callable[[], dict[str, Import]]
+    is_assembly: bool = False  # of .NET
 
     def exports(self, name: str) -> bool:
         return self.address_of(name) is not None
@@ -84,16 +92,22 @@ def with_dependencies(library: Binary) -> list[Binary]:
     return queue
 
 
-def _dependencies(binary: Binary) -> Iterator[Path]:
+def find_needed(binary: Binary, name: str) -> Path | None:
+    """Beside it or on its own search path. The system's folders are not those of its users."""
     here = str(binary.path.parent)
     folders = [
         folder.replace("$ORIGIN", here).replace("${ORIGIN}", here).replace("@loader_path", here)
         for folder in (*binary.search_path, here)
     ]
+    # Unlike Path.is_file, this is false for a builder's folder that may not be read here.
+    places = filter(os.path.isfile, (Path(folder, name) for folder in folders))
+    return next(map(Path.resolve, places), None)
+
+
+def _dependencies(binary: Binary) -> Iterator[Path]:
     for name in (Path(need).name for need in binary.needs):
-        places = (Path(folder, name) for folder in folders)
-        if path := next(filter(Path.is_file, places), None):
-            yield path.resolve()
+        if path := find_needed(binary, name):
+            yield path
         elif "tensorflow" in name:  # without it, its functions would all seem to be missing
             remedy = "Audit the library in its package, with the files that it came with."
             raise CannotRun(f"{shown(binary.path)} loads {name}, which is not with it.", remedy)
@@ -125,19 +139,35 @@ def _elf(path: Path) -> Binary:
         return b""
 
     @_reading(path)
-    def imports() -> dict[str, bool]:
-        undefined = (s for s in symbols.iter_symbols() if s["st_shndx"] == "SHN_UNDEF")
-        return {symbol.name: symbol["st_info"]["bind"] == "STB_WEAK" for symbol in undefined}
+    def imports() -> dict[str, Import]:
+        # Only a symbol with a version says which file it is from.
+        versions, needed = sections.get("SHT_GNU_versym"), sections.get("SHT_GNU_verneed")
+        files = needed.iter_versions() if needed else []
+        homes = {version["vna_other"]: file.name for file, named in files for version in named}
+        return {
+            symbol.name: Import(
+                symbol["st_info"]["bind"] == "STB_WEAK",
+                homes.get(versions.get_symbol(number)["ndx"], "") if homes and versions else "",
+            )
+            for number, symbol in enumerate(symbols.iter_symbols())
+            if symbol.name and symbol["st_shndx"] == "SHN_UNDEF"
+        }
 
     needs = [tag.needed for tag in tags if tag["d_tag"] == "DT_NEEDED"]
     folders = [folder for path in paths for folder in path.split(":") if folder]
     return Binary(path, "ELF", {elf.get_machine_arch()}, needs, folders, address_of, read, imports)
 
 
-def _pe(path: Path) -> Binary:
-    import lief
+def _lief() -> Any:
+    import lief  # late: it is slow to import, and ELF files do not need it
 
     lief.logging.disable()
+    lief.disable_leak_warning()
+    return lief
+
+
+def _pe(path: Path) -> Binary:
+    lief = _lief()
     config = lief.PE.ParserConfig()
     config.parse_reloc = config.parse_rsrc = config.parse_signature = False
     pe: Any = lief.PE.parse(path, config)
@@ -145,16 +175,17 @@ def _pe(path: Path) -> Binary:
     exported = {e.name: e.address for e in pe.get_export().entries} if pe.has_exports else {}
     areas = [(s.virtual_address, s.offset, s.size) for s in pe.sections]
     modules = [*pe.imports, *pe.delay_imports]
-    imported = {str(entry.name): False for module in modules for entry in module.entries}
-    needs, machines = [module.name for module in modules], {pe.header.machine.name}
+    imported = {str(e.name): Import(False, m.name) for m in modules for e in m.entries if e.name}
+    needs = [module.name for module in modules]
+    with warnings.catch_warnings(action="ignore"):  # .NET has numbers that LIEF has no names for
+        machines = {getattr(pe.header.machine, "name", "unknown")}
     read = partial(_read, path, areas)
-    return Binary(path, "PE", machines, needs, [], exported.get, read, imported.copy)
+    is_assembly = bool(pe.data_directory(lief.PE.DataDirectory.TYPES.CLR_RUNTIME_HEADER).size)
+    return Binary(path, "PE", machines, needs, [], exported.get, read, imported.copy, is_assembly)
 
 
 def _mach_o(path: Path) -> Binary:
-    import lief
-
-    lief.logging.disable()
+    lief = _lief()
     config = lief.MachO.ParserConfig.quick
     config.parse_dyld_exports = True
     fat: Any = lief.MachO.parse(path, config)
@@ -168,13 +199,14 @@ def _mach_o(path: Path) -> Binary:
     exported = {name: s.value for name, s in first.items() if all(name in o for o in others)}
     start = parts[0].fat_offset
     areas = [(s.virtual_address, start + s.file_offset, s.file_size) for s in parts[0].segments]
-    imported = {
-        name: bool(symbol.description & 0x40)  # N_WEAK_REF
-        for part in parts
-        for name, symbol in names(part.imported_symbols).items()
-    }
+    needs, imported = [], {}
+    for part in parts:
+        needs = [need.name for need in part.libraries if need.command != need.TYPE.ID_DYLIB]
+        homes = dict(enumerate(needs, 1))
+        for name, symbol in names(part.imported_symbols).items():
+            bits = symbol.description  # N_WEAK_REF, and the library's number in the high byte
+            imported[name] = Import(bool(bits & 0x40), homes.get(bits >> 8, ""))
     machines = {part.header.cpu_type.name for part in parts}
-    needs = [need.name for need in parts[0].libraries if need.command != need.TYPE.ID_DYLIB]
     folders = [command.path for command in parts[0].rpaths]
     read = partial(_read, path, areas)
     return Binary(path, "Mach-O", machines, needs, folders, exported.get, read, imported.copy)

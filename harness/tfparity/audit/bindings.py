@@ -1,4 +1,4 @@
-"""The audit of a binding: its declarations, or the imports of its compiled files."""
+"""The audit of a binding's declarations."""
 
 import itertools
 import re
@@ -7,18 +7,17 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..render.text import grouped
-from .binaries import Binary
 from .compare import Discrepancy, EnumUse, compare
-from .declarations import Constant, Declarations, Enum, Function, Source
+from .declarations import Constant, Declarations, Enum, Function
 from .findings import Audit
-from .headers import PREFIXES, Headers
+from .headers import Headers
 
 Exports = Callable[[str], bool]
 
 _TENSORFLOW = re.compile(
     r"(.*[/\\])?(lib)?tensorflow([-_]?(c|cc|framework|cpu|gpu))?(\.(so|dylib|dll|\d+))*", re.I
 )
-_MISSING = "the library does not export it"
+MISSING = "the library does not export it"
 
 
 def check_declarations(
@@ -53,35 +52,12 @@ def check_declarations(
     return symbols
 
 
-def check_imports(
-    binary: Binary, library: Binary, headers: Headers | None, exports: Exports, audit: Audit
-) -> set[str]:
-    """Returns the symbols that the binary takes from TensorFlow."""
-    imports = {name: weak for name, weak in binary.imports().items() if name.startswith(PREFIXES)}
-    audit.checked += len(imports)
-    if imports and not binary.runs_with(library):
-        why = f"it is {binary.platform}, but was held to a library that is {library.platform}"
-        audit.leave(binary.path.name, why, Source(binary.path))
-    for name, weak in sorted(imports.items()):
-        if not exports(name):
-            declared = headers.functions.get(name) if headers else None
-            audit.report(
-                "missing-symbol",
-                name,
-                f"{_MISSING}; the import is weak, so only a call fails" if weak else _MISSING,
-                Source(binary.path),
-                declared.source if declared else None,
-                "warning" if weak else "error",
-            )
-    return set(imports)
-
-
 def _check_function(
     ours: Function, theirs: Function | None, exports: Exports, audit: Audit
 ) -> list[EnumUse]:
     symbol, header = ours.symbol, theirs.source if theirs else None
     if not exports(symbol):
-        audit.report("missing-symbol", symbol, _MISSING, ours.source, header)
+        audit.report("missing-symbol", symbol, MISSING, ours.source, header)
     elif not theirs:
         audit.leave(symbol, "the library exports it, but no header declares it", ours.source)
     for why in ours.refusals:

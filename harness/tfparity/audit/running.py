@@ -10,11 +10,12 @@ from ..machine.library import HOW_TO_GET_ONE, find_headers, find_library
 from ..results.known_failures import Entry, accept, read_entries
 from . import csharp, package
 from .binaries import Binary, read_binary, with_dependencies
-from .bindings import Exports, check_declarations, check_imports
+from .bindings import Exports, check_declarations
 from .declarations import Declarations, Source
 from .files import files_to_audit
 from .findings import Audit, Coverage, shown
 from .headers import Headers
+from .imports import check_imports
 from .version import version_of
 
 FRONT_ENDS: dict[str, Callable[[Sequence[Path]], Declarations]] = {".cs": csharp.read}
@@ -45,7 +46,7 @@ def run_audit(
     for place in passed_over:
         audit.leave(place.file.name, place.text, place)
     if paths:
-        covered = _audit_binding(files, loaded[0], headers, exports, audit)
+        covered = _audit_binding(files, loaded, headers, exports, audit)
     elif headers:
         covered = package.check_exports(headers, exports, audit)
         package.check_headers(headers, audit)
@@ -66,7 +67,7 @@ def _find_include(library: Path, borrow: bool) -> Path | None:
 
 def _audit_binding(
     files: dict[Path, list[Path]],
-    library: Binary,
+    loaded: list[Binary],
     headers: Headers | None,
     exports: Exports,
     audit: Audit,
@@ -79,7 +80,7 @@ def _audit_binding(
     for file in unique:
         if file.suffix not in FRONT_ENDS:
             try:
-                used[file] = check_imports(read_binary(file), library, headers, exports, audit)
+                used[file] = check_imports(read_binary(file), loaded, headers, audit)
             except CannotRun as error:
                 if file in files:
                     raise

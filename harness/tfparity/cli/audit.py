@@ -10,7 +10,7 @@ from ..errors import CannotRun
 from ..settings import Settings
 from .options import taking
 
-_EXTRA = ("clang", "elftools", "lief", "tree_sitter", "tree_sitter_c_sharp")
+_EXTRA = ("clang", "elftools", "lief", "pycxxfilt", "tree_sitter", "tree_sitter_c_sharp")
 
 
 @taking("library")
