@@ -1,5 +1,7 @@
 """Properties of the reference binding's conversions, on the real library."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +11,7 @@ from strategies import arrays, attrs, contents, number_arrays, shapes
 from tfparity.cases.modes import EagerMode
 from tfparity.contract import protos
 from tfparity.machine.profiles import HOST
-from tfparity.reference import UsageError, strings
+from tfparity.reference import UsageError, dtypes, strings, tensor
 from tfparity.suites.library_side import as_the_library_sees, made_by_the_library, shape_proto
 from tfparity.suites.samples import DTYPE_NUMBERS
 
@@ -93,12 +95,74 @@ def test_attribute_is_stored_alike_in_both_modes(tf, eager, value):
     assert protos.NameAttrList.FromString(op.attrs()).attr["_probe"] == expected
 
 
-@given(attrs)
-def test_attribute_is_read_as_it_was_given(tf, value):
-    graph = tf.graph()
-    graph.add("NoOp", name="node", _probe=value)
+SAMPLES = [
+    [True, False],
+    [-5, 2**40],
+    [0.5, -2.0],
+    [b"a\0b", b"", b"word"],
+    ["uint16", "string"],
+    [(2, -1), None, (), (0, 3, 2**40)],
+    [np.int32([1, 2]), np.array(b"word", object)],
+]
 
-    assert repr(graph.attr_value("node", "_probe")) == repr(value)
+
+@pytest.mark.parametrize("samples", SAMPLES, ids=lambda samples: type(samples[0]).__name__)
+def test_attribute_is_read_as_it_was_given(tf, samples):
+    graph = tf.graph()
+    attrs = {f"_{number}": value for number, value in enumerate([*samples, samples, samples[:1]])}
+
+    graph.add("NoOp", name="node", **attrs)
+
+    assert repr({name: graph.attr_value("node", name) for name in attrs}) == repr(attrs)
+
+
+def test_empty_list_has_the_kind_that_its_op_declares(tf):
+    graph = tf.graph()
+    graph.add("VarHandleOp", name="v", dtype="int32", shape=())
+    graph.add("FIFOQueueV2", name="queue", component_types=["int32"])
+
+    assert graph.get_attr("v", "allowed_devices", "list(string)") == []
+    assert graph.get_attr("queue", "shapes", "list(shape)") == []
+
+
+def test_each_dtype_has_the_number_in_the_header(library):
+    header = (library.parent / "include/tensorflow/c/tf_datatype.h").read_text()
+    spelt = {"float": "float32", "double": "float64", "half": "float16", "complex": "complex64"}
+    entries = re.findall(r"^ +TF_(\w+) =\s+(\d+),", header, re.MULTILINE)
+
+    assert len(entries) > 25
+    for name, number in entries:
+        assert dtypes.name_of(int(number)) == spelt.get(name.lower(), name.lower())
+
+
+def test_tensor_tells_its_layout(tf):
+    made = tf.tensor(np.zeros((2, 3, 5), np.int16))
+
+    assert (made.dtype, made.rank, made.shape) == ("int16", 3, (2, 3, 5))
+    assert ([made.dim(axis) for axis in range(3)], made.size, made.byte_size) == ([2, 3, 5], 30, 60)
+
+
+def test_tensor_is_moved_only_if_it_owns_its_memory_alone(tf):
+    alone, shared = tf.tensor(np.int32([1, 2])), tf.tensor(np.int32([3]))
+    handle = tf.handle(shared)
+
+    assert alone.maybe_move().numpy().tolist() == [1, 2]
+    assert (shared.maybe_move(), shared.numpy(), handle.numpy()) == (None, [3], [3])
+
+
+def test_memory_is_aligned_so_that_the_library_need_not_copy_it():
+    blocks = [tensor.aligned_bytes(size) for size in range(1, 100)]
+
+    assert [(b.ctypes.data % 64, b.size) for b in blocks] == [(0, size) for size in range(1, 100)]
+
+
+def test_null_deallocator_argument_ends_no_loan(monkeypatch):
+    monkeypatch.setattr(tensor, "_loans", loans := {1: (None, None)})
+
+    with pytest.raises(RuntimeError, match="with a wrong argument"):
+        tensor._end_loan(None, 0, None)
+
+    assert list(loans) == [1]
 
 
 @pytest.mark.parametrize(
@@ -138,14 +202,15 @@ def test_many_small_strings_are_laid_out_as_the_library_does(tf):
     assert slots(words * 3) == slots(words)
 
 
-def test_many_strings_need_a_call_only_to_allocate(tf, monkeypatch):
-    array = np.array([b"s" * 22, b"", b"l" * 23, b"\xff" * 21] * 16, object)
+@pytest.mark.parametrize("copies", [16, 17])
+def test_many_strings_need_a_call_only_to_allocate(tf, monkeypatch, copies):
+    array = np.array([b"s" * 22, b"", b"l" * 23, b"\xff" * 21] * copies, object)
     copy, copied = tf.api.TF_StringCopy, []
     monkeypatch.setattr(tf.api, "TF_StringCopy", lambda *a: (copied.append(a[1]), copy(*a)))
     monkeypatch.setattr(tf.api, "TF_StringGetSize", None)
 
     assert contents(tf.tensor(array).numpy()) == contents(array)
-    assert copied == [b"l" * 23] * 16
+    assert copied == [b"l" * 23] * copies
     assert tf.tensor(array[[0] * 64]).numpy().tolist() == [b"s" * 22] * 64
 
 
