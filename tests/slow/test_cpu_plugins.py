@@ -31,7 +31,7 @@ def test_its_kernels_are_held_to_what_the_cpu_does(tfparity, plugin):
     assert (run.status, len(run.outcomes), failed(run)) == (1, 5, SQUARE)
     assert "no device, so its work is tested on CPU:0" in run.report["devices"][0]["description"]
     assert REACHED in run.report["instruments"]
-    assert "Instantiating" not in run.not_passed[0].get("log", "")
+    assert "op_kernel.cc" not in str(run.not_passed)
 
 
 def test_report_says_which_of_its_ops_were_reached(tfparity, plugin):
@@ -39,7 +39,9 @@ def test_report_says_which_of_its_ops_were_reached(tfparity, plugin):
 
     one = tfparity("run", *options, *cases(*NEG)).report["left_out"][REACHED]
     none = tfparity("run", *options, "-k", "op_grid and Abs-float32").report["left_out"][REACHED]
+    divided = tfparity("run", *options, *cases(*NEG), "-n2").report["left_out"][REACHED]
 
+    assert divided == "Only an undivided run counts them."
     assert one == "The cases reached 1 of its 2 ops: Neg."
     assert none == "The cases reached 0 of its 2 ops."
 

@@ -20,7 +20,8 @@ _DEVICE_ENTRY_POINT = b"_InitPlugin\0"  # SE_ or TFNPD_
 _OPTIMIZER_RUNS = "Plugin optimizer for device_type CPU is enabled"
 # The library hands ops to AMD's kernels only so. oneDNN's would take the eager ones first.
 _ZENDNN_SWITCHES = {"TF_ENABLE_ZENDNN_OPTS": "1", "TF_ENABLE_ONEDNN_OPTS": "0"}
-_KERNEL_LOG = re.compile(rb"^.*op_kernel\.cc:\d+\] Instantiating kernel.*?\}\} = (\w+).*\n?", re.M)
+_KERNEL_LOG = re.compile(rb"^(I\d{4}|\S+ \S+ I) .*op_kernel\.cc:\d+\] .*\n*", re.M)
+_SET_UP = re.compile(rb"Instantiating kernel for node: .*?\}\} = (\w+)")
 
 
 class CpuPlugin(NamedTuple):
@@ -85,7 +86,7 @@ def count_reached(target: Target, ops: set[str]) -> None:
     reached: set[str] = set()
 
     def sift(output: bytes) -> bytes:
-        reached.update(ops.intersection(op.decode() for op in _KERNEL_LOG.findall(output)))
+        reached.update(ops.intersection(op.decode() for op in _SET_UP.findall(output)))
         tally = f"The cases reached {len(reached)} of its {len(ops)} ops"
         said = f"{tally}: {', '.join(sorted(reached))}." if reached else f"{tally}."
         target.instruments[KERNELS_REACHED] = "" if reached == ops else said
