@@ -96,8 +96,9 @@ void SE_InitPlugin(SE_PlatformRegistrationParams *params, TF_Status *status) {
         (["-DKERNELS", "-DOPTIMIZER", '-DDEVICE_TYPE="GPU"'], "", ["its kernels are for GPU"]),
         (["-DKERNELS"], SILENT_DEVICE, ["any device of the plugin's", "| no XPU driver"]),
         ([], "void TF_Future(); void f() { TF_Future(); }", ["the release of TensorFlow"]),
+        ([], "__attribute__((constructor)) void f() { abort(); }", ["SIGABRT", "Python binding"]),
     ],
-    ids=["nothing", "for another device", "a device without its driver", "another release"],
+    ids=["nothing", "for another device", "no driver", "another release", "a crash"],
 )
 def test_one_that_leaves_nothing_to_test(tfparity, plugin, flags, more, phrases):
     options = plugin(*flags, f"-I{ROOT / 'fixtures'}", more=more)

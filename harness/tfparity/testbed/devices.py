@@ -84,8 +84,11 @@ def _remedy(plugin: Path, failure: str) -> str:
     """For a plugin that does not load."""
     if plugin.suffix == ".dylib" and "invalid ELF header" in failure:
         return "It is built for macOS, and loads only there."
-    if "undefined symbol: Py" in failure:
-        return "It calls Python, so it needs a Python binding, such as the reference binding."
+    if "undefined symbol: Py" in failure or "was killed by" in failure:
+        return (
+            "A plugin that is written for the Python package, as Intel's is, may load only with a "
+            "Python binding, such as the reference. Check its driver and TensorFlow's release too."
+        )
     if "undefined symbol" in failure or "not found (required by" in failure:
         return "Give --library the release of TensorFlow that the plugin was built for."
     if "cannot open shared object file" in failure:
