@@ -71,7 +71,7 @@ def apply(mode, use, count):
 
 
 def assert_placed(handle, placement, connection):
-    """A binding that runs each op as a function, as Python's does, has its results on the device."""
+    """A binding that runs each op as a function, like Python's, gets results on the device."""
     found, is_the_c_api = where(handle), "c-api" in connection.identity.capabilities
     if not is_the_c_api and f"{found} backed by CPU:0" == str(placement):
         placement = str(found)
