@@ -395,8 +395,9 @@ def test_devices(binding, profile, owner, variant):
 
 
 @choice("verb", copy_to="handles", execute="eager", call="wrappers")
-def test_index_of_a_device(binding, profile, verb):
+def test_index_of_a_device(connection, binding, profile, verb):
     """A device's index may have several digits."""
+    connection.require("handles" if verb == "copy_to" else "eager")
     context = binding.context(with_cpus(profile, 101))
     handle = context.handle(np.float32([1, 2]))
     for device in (f"{HOST[:-1]}{index}" for index in (9, 10, 16, 100)):

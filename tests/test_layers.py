@@ -17,7 +17,7 @@ MAY_IMPORT = {
     "monitor": {"machine", "results"},
     "testbed": {"client", "contract", "machine", "monitor", "results"},
     "judging": {"client", "contract", "machine", "monitor", "results", "testbed"},
-    "running": {"contract", "judging", "results", "testbed"},
+    "running": {"contract", "judging", "machine", "results", "testbed"},
     "cases": {"client", "contract", "judging", "machine", "testbed"},
     "plugin": {"cases", "contract", "judging", "machine", "render", "results", "running"},
     "bench": {"client", "contract", "judging", "plugin", "render", "results", "running", "testbed"},

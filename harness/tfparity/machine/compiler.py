@@ -1,17 +1,17 @@
 """Compiling the C that the harness ships."""
 
 import os
-import shlex
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+from .. import system
 from ..errors import CannotRun
 
 
 def find_compiler() -> list[str] | None:
-    command = shlex.split(os.environ.get("CC") or "cc")
+    command = system.split_command(os.environ.get("CC") or "cc")
     return command if command and shutil.which(command[0]) else None
 
 
