@@ -131,5 +131,12 @@ def test_kernel_list(binding):
 
     assert ({k.op for k in kernels}, "CPU" in {k.device_type for k in kernels}) == ({"Neg"}, True)
     assert binding.kernels("NoSuchOp") == b""
+
+
+@c_api
+def test_all_kernels(binding):
+    """The list of every kernel has all of an op's."""
     every = protos.KernelList.FromString(binding.all_kernels()).kernel
-    assert sum(kernel.op == "Neg" for kernel in every) == len(kernels)
+    own = protos.KernelList.FromString(binding.kernels("Neg")).kernel
+
+    assert sum(kernel.op == "Neg" for kernel in every) == len(own)

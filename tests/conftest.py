@@ -1,5 +1,7 @@
+import fcntl
 import functools
 import os
+import pickle
 import shutil
 
 import pytest
@@ -107,7 +109,16 @@ def tfparity(tmp_path):
 
 @pytest.fixture(scope="session")
 def default_run(tmp_path_factory, compiler):
-    return run_tfparity(tmp_path_factory.mktemp("default"), "run")
+    """It takes long, so xdist's workers share one."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own.parent if "PYTEST_XDIST_WORKER" in os.environ else own) / "default"
+    folder.mkdir(exist_ok=True)
+    with (folder / "finished.pickle").open("a+b") as stored:
+        fcntl.flock(stored, fcntl.LOCK_EX)
+        if not stored.seek(0, os.SEEK_END):
+            pickle.dump(run_tfparity(folder, "run"), stored)
+        stored.seek(0)
+        return pickle.load(stored)
 
 
 @pytest.fixture

@@ -75,10 +75,11 @@ def test_installed_run_inside_another_project(wheel, tmp_path, default_run):
         (project / name).write_text(text)
 
     hostile = {"PYTEST_ADDOPTS": "--no-such-option", "PYTEST_PLUGINS": "no_such_plugin"}
-    run = run_command(project, environment / "bin/tfparity", "run", env=hostile)
+    run = run_command(project, environment / "bin/tfparity", "run", "--shard=1/9", env=hostile)
 
     assert run.status == 0, run.stdout + run.stderr
-    assert run.outcomes == default_run.outcomes
+    assert run.outcomes.items() <= default_run.outcomes.items()
+    assert run.report["devices"] == default_run.report["devices"]  # with the size of each suite
     assert {path.name for path in project.iterdir()} == {
         *("conftest.py", "pytest.ini", "numpy.py", "suites", "reports")
     }

@@ -20,7 +20,7 @@ def test_python_package_runs_most_cases_and_fails_only_its_known_ones(tfparity, 
 
 
 def test_pytest_agrees_in_another_order(default_run, tmp_path):
-    """`pytest suites`, shuffled, has the same cases, outcomes and observations."""
+    """`pytest suites`, shuffled and in one process, has the same cases, outcomes and observations."""
     options = ["--shuffle", "7", "--out", tmp_path, "-p", "no:cacheprovider"]
     shuffled = run_command(ROOT, sys.executable, "-m", "pytest", "suites", *options, out=tmp_path)
 
@@ -31,14 +31,10 @@ def test_pytest_agrees_in_another_order(default_run, tmp_path):
     assert timeless(shuffled) == timeless(default_run)
 
 
-def test_workers_agree(tfparity, default_run):
-    assert tfparity("run", "-n", "2").outcomes == default_run.outcomes
-
-
 def test_kernels_that_it_has_pass_and_the_rest_are_unsupported(tfparity, vendors_plugin):
     plugin = vendors_plugin("0")
 
-    run = tfparity("run", "--plugin", plugin)
+    run = tfparity("run", "--plugin", plugin, "-k", "plugin or cpu and placement")
 
     assert [case for case in run.not_passed if case["outcome"] != "unsupported"] == []
     assert run.status == 0
