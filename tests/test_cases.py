@@ -1,21 +1,12 @@
 """What cases rely on: the matchers and the tables in fixtures/."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 
 from tfparity.cases import close_to, exactly
 from tfparity.judging.checks import of_comparison
-from tfparity.judging.definition import Definition
-from tfparity.judging.expectations import expected_outcome, measured_rows
-from tfparity.machine.profiles import EMULATED_GPU, GPU
+from tfparity.judging.expectations import measured_rows
 from tfparity.machine.tables import table, upstream_tests
-
-
-def expected_of(profile, version, case="", cell=None):
-    target = SimpleNamespace(profile=profile, library_version=version)
-    return expected_outcome(Definition(case, profile.name, "", [], cell=cell), target)
 
 
 @pytest.mark.parametrize(
@@ -57,17 +48,9 @@ def test_long_array_shows_where_it_differs():
 def test_every_row_has_its_origin_and_its_case(default_run):
     ran = set(default_run.outcomes)
 
-    for case, rows in measured_rows().items():
+    for case, [row] in measured_rows().items():
         assert (case, "cpu") in ran
-        assert [row["library"] != "" for row in rows] == [False] + [True] * (len(rows) - 1)
-        assert all(row["origin"] and row["gpu"] for row in rows)
-
-
-def test_row_for_a_library_version_wins():
-    def outcome(version):
-        return expected_of(EMULATED_GPU, version, "placement::variable_assign_add")
-
-    assert (outcome("2.12.1"), outcome("2.22.0-rc0")) == ("refused NOT_FOUND", "GPU:0")
+        assert all(row.values())
 
 
 def test_ledger_and_cases_are_in_step(default_run):
@@ -95,17 +78,21 @@ def test_grid_covers_every_op_and_dtype(default_run):
             assert (row["op"], "others" if code == "-" else dtype) in cells
 
 
-@pytest.mark.parametrize(
-    ("op", "dtype", "expected"),
-    [
-        ("Neg", "float32", "GPU:0"),
-        ("Neg", "int32", "GPU:0 backed by CPU:0"),
-        ("Square", "complex64", "refused"),
-        ("Rint", "float16", "GPU:0"),
-    ],
-)
-def test_gpu_expectations_follow_the_measured_table(op, dtype, expected):
-    assert expected_of(GPU, "2.22.1", cell=(op, dtype)) == expected
+def test_hundreds_of_ops_are_computed_and_differentiated(default_run):
+    cases = default_run.report["cases"]
+    computed = [c for c in cases if "cell" in c and not c["observed"].startswith("refused")]
+    derivatives = [c["id"] for c in cases if c["id"].startswith("derivatives::op[graph-")]
+
+    assert len({c["cell"][0] for c in computed if c["device"] == "cpu"}) >= 300
+    assert len({c["cell"][0] for c in computed if c["device"] == "emulated-gpu"}) >= 250
+    assert len({case.rstrip("]").split("-")[1] for case in derivatives}) >= 80
+
+
+def test_kernels_that_cannot_be_emulated_are_named(default_run):
+    told = default_run.report["left_out"]["kernels that cannot be emulated"]
+
+    assert told.startswith("Rint (float16): ")
+    assert "never CUDA's arithmetic" in default_run.stdout
 
 
 def test_large_cases_are_named_as_left_out(default_run):
