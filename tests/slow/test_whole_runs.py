@@ -20,7 +20,7 @@ def test_python_package_runs_most_cases_and_fails_only_its_known_ones(tfparity, 
 
 
 def test_pytest_agrees_in_another_order(default_run, tmp_path):
-    """`pytest suites`, shuffled and in one process, has the same cases, outcomes and observations."""
+    """`pytest suites`, shuffled and in one process, has the same outcomes and observations."""
     options = ["--shuffle", "7", "--out", tmp_path, "-p", "no:cacheprovider"]
     shuffled = run_command(ROOT, sys.executable, "-m", "pytest", "suites", *options, out=tmp_path)
 
