@@ -24,9 +24,10 @@ def present(registry):
 
 
 def by_dtype(registry):
-    for op, op_def in present(registry):
+    """Also of the ops that the library lacks, so that the report can name them."""
+    for op in OPS.values():
         for dtype in dtypes_of(op):
-            types = op.use(dtype).types(op_def)
+            types = op.use(dtype).types(registry.ops[op.name]) if op.name in registry.ops else {}
             yield Variant(f"{op.name}-{dtype}", (op.name, dtype, ""), (op.name, dtype), types)
 
 
@@ -35,7 +36,8 @@ def by_edge(registry):
         [dtype, *_] = dtypes_of(op)
         types = op.use(dtype).types(op_def)
         for edge in op.edges(dtype):
-            yield Variant(f"{op.name}-{edge}", (op.name, dtype, edge), (op.name, edge), types)
+            own = op.use(dtype, edge).types(op_def) if edge in op.also else types
+            yield Variant(f"{op.name}-{edge}", (op.name, dtype, edge), (op.name, edge), own)
 
 
 def on_references(registry):

@@ -5,7 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tfparity.cases import Variant, capability, close_to, each, exactly, through_wrappers, where
+from tfparity.cases import (
+    HOST,
+    Variant,
+    capability,
+    close_to,
+    each,
+    exactly,
+    through_wrappers,
+    where,
+)
 
 from .op_values.entry import Op, Use
 
@@ -22,6 +31,7 @@ class Distribution(NamedTuple):
     deviation: float
     low: float = -math.inf
     high: float = math.inf  # never reached
+    near: float | None = None  # the share of draws within one deviation of the mean
 
 
 class Random(NamedTuple):
@@ -32,8 +42,11 @@ class Random(NamedTuple):
 
 
 SEED, KEY_AND_COUNTER = "seed", "key, counter and algorithm"
-UNIFORM = Distribution(0.5, 12**-0.5, 0, 1)
-NORMAL, CUT_NORMAL = Distribution(0, 1, -7, 7), Distribution(0, TRUNCATED, -2, 2.001)
+UNIFORM = Distribution(0.5, 12**-0.5, 0, 1, 3**-0.5)
+NORMAL, CUT_NORMAL = (
+    Distribution(0, 1, -7, 7, math.erf(0.5**0.5)),
+    Distribution(0, TRUNCATED, -2, 2.001, math.erf(TRUNCATED / 2**0.5) / math.erf(2**0.5)),
+)
 DIE, SIDES = Distribution(3.5, (35 / 12) ** 0.5, 1, 7), [np.int64(1), np.int64(7)]
 CHOICE = Distribution(1.25, (11 / 16) ** 0.5, 0, 3)
 LOGITS = [np.log(np.float32([[1, 1, 2]] * SHAPE[0])), SHAPE[1]]
@@ -113,7 +126,7 @@ def are_unrelated(first, second):
 def test_distribution(mode, variant, measured):
     """The draws are within the op's range, have its mean and deviation, and are independent."""
     name, dtype = variant
-    use, (mean, deviation, low, high) = use_of(name, dtype), RANDOM[name].distribution
+    use, (mean, deviation, low, high, near) = use_of(name, dtype), RANDOM[name].distribution
 
     with measured(*mode.verbs) as placement:
         value = mode.op(name, *use.inputs, **use.attrs)
@@ -128,7 +141,11 @@ def test_distribution(mode, variant, measured):
         assert moments == close_to(
             np.float64([mean, deviation]), absolute=6 * deviation / COUNT**0.5
         )
-        if name != "RandomShuffle":  # whose rows are counted up
+        if near:
+            assert abs(np.mean(abs(draws - mean) < deviation) - near).round(6) < 3 / COUNT**0.5
+        if name == "RandomShuffle":
+            assert draws[np.argsort(draws[:, 0])] == exactly(use.inputs[0])
+        else:
             pairs = draws.reshape(-1, 2).astype(float)
             assert abs(np.corrcoef(*pairs.T)[0, 1]).round(6) < 6 / len(pairs) ** 0.5
         if mode.has_handles:
@@ -164,11 +181,14 @@ def test_seeds_repeat_a_sequence(new_graph_mode, variant):
 
 
 @each(ops("seeded", stateless=True))
-def test_seed_decides(one_mode, variant):
+def test_seed_decides(one_mode, variant, profile):
     """A stateless op gives the same draws for the same seed, and others if either half changes."""
     seeds = [(3, 4), (3, 4), (5, 4), (3, 5)]
 
     first, again, *others = one_mode.read_all([draw(one_mode, variant, each) for each in seeds])
 
     assert again == exactly(first)
+    if "Uniform" in variant and profile.is_accelerator and not profile.is_vendors_device:
+        use = use_of(variant)  # TensorFlow promises the same values on a CPU and a GPU
+        assert first == exactly(one_mode.run(variant, *use.inputs, device=HOST, **use.attrs))
     assert [are_unrelated(first, other) for other in others] == [True, True]

@@ -50,6 +50,14 @@ def test_each_entry_is_tried_on_every_dtype_that_it_names(registry):
     assert len(OPS) == sum(len(family.OPS) for family in FAMILIES)
 
 
+def test_every_family_and_every_measured_op_meets_edges():
+    """Edges are found by trying an entry's inputs, so a slip in those would lose them quietly."""
+    for family in FAMILIES:
+        met = {edge for op in family.OPS for edge in op.edges((op.dtypes or "float32").split()[0])}
+        assert {"empty", "long"} <= met, family.__name__
+    assert [op for op, _, _ in CELLS if "long" not in OPS[op].edges("float32")] == []
+
+
 def test_kernels_on_variables_are_left_out_where_the_library_lends_none(tf):
     older = Registry.parse(tf.op_list(), tf.all_kernels())
     older.lends_variables = False
@@ -57,4 +65,4 @@ def test_kernels_on_variables_are_left_out_where_the_library_lends_none(tf):
 
     assert kernels.outcome(EMULATED_GPU, older, cell, {"T": 1}) == kernels.NOT_GENERATED
     assert "lacks the functions" in kernels.why_not_emulated(older, cell[0], {"T": 1})
-    assert list(cuda_kernels.kernels_to_emulate(older, cell[0], "GPU")) == []
+    assert list(cuda_kernels.kernels_to_emulate(older, cell[0])) == []

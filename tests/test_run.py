@@ -7,7 +7,9 @@ import pytest
 from junitparser import JUnitXml
 from running import REPORT_FILES, compile_library, fake_adapter
 
+from tfparity.contract import protos
 from tfparity.machine.emulator import build_emulator
+from tfparity.machine.registry import Registry
 
 A1 = [
     *("Context", "TensorHandle", "TensorHandleDevices", "Execute_MatMul_CPU", "Variables"),
@@ -131,8 +133,8 @@ def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
 def test_each_build_of_the_library_gets_an_emulator_of_its_own(tmp_path, compiler):
     def emulator_for(build):
         (folder := tmp_path / build).mkdir()
-        compile_library(compiler, f"int {build};", folder / "libtensorflow_framework.so.2")
-        return build_emulator(folder / "libtensorflow.so")
+        library = compile_library(compiler, f"int {build};", folder / "libtensorflow.so")
+        return build_emulator(library, lambda: Registry([protos.OpDef(name="NoKernels")]))
 
     assert emulator_for("wheel") != emulator_for("conda")
 

@@ -15,6 +15,21 @@ def chosen(name, oracle, first=left, second=right, bounds=(), **rest):
     return Op(name, inputs, oracle, MEASURED, **rest)
 
 
+def comparison(name, oracle, second=right):
+    """At its edges it draws from four values, so that many pairs are equal."""
+
+    def inputs(d):
+        return [d.listed(left, -0.25, 0.25), d.listed(second, -0.25, 0.25, shape=d.other_shape)]
+
+    return Op(name, inputs, oracle, MEASURED)
+
+
+def powers(d):
+    if d.is_at("negative"):  # whole powers of negative numbers and of zero, 0**0 among them
+        return [d.values((4, 5), zeros=True), d.integers((4, 5), 4).astype(d.dtype)]
+    return [d.values(d.shape, 0, 4), d.values(d.other_shape)]
+
+
 def binary(name, oracle, dtypes=FLOATS, first=(), second=(), zeros=(False, False), **rest):
     def inputs(d):
         return [
@@ -54,8 +69,8 @@ def half_equal(dtype):
     return np.where(small(bool), left(dtype), right(dtype))
 
 
-def condition(d, shape):
-    return np.asarray(d.integers(shape, 2), bool)
+def condition(shape):
+    return np.resize([True, False, False, True, True], shape)
 
 
 def close(x, y, tolerance):
@@ -75,11 +90,11 @@ OPS = [
     chosen("FloorDiv", np.floor_divide, dividends, divisors, (4, 8)),
     chosen("FloorMod", np.mod, dividends, divisors, (4, 8)),
     chosen("Maximum", np.maximum, gradient=BOTH),
-    chosen("Equal", np.equal, second=half_equal),
-    chosen("Less", np.less),
-    chosen("Greater", np.greater),
-    chosen("LessEqual", np.less_equal),
-    chosen("GreaterEqual", np.greater_equal),
+    comparison("Equal", np.equal, half_equal),
+    comparison("Less", np.less),
+    comparison("Greater", np.greater),
+    comparison("LessEqual", np.less_equal),
+    comparison("GreaterEqual", np.greater_equal),
     chosen("LogicalAnd", np.logical_and),
     chosen("LogicalOr", np.logical_or),
     chosen("BitwiseAnd", np.bitwise_and),
@@ -89,10 +104,15 @@ OPS = [
     chosen("RightShift", np.right_shift, second=shifts, bounds=(0, 7)),
     as_in_c("Div", np.divide, rounds=1, gradient=BOTH),
     as_in_c("Minimum", np.minimum, NUMBERS, gradient=BOTH),
-    as_in_c("NotEqual", np.not_equal, NUMBERS),
+    Op(
+        "NotEqual",
+        lambda d: [d.sprinkled(np.asarray(np.sign(d.values(s)))) for s in (d.shape, d.other_shape)],
+        np.not_equal,
+        NUMBERS,
+    ),
     as_in_c("SquaredDifference", lambda x, y: (x - y) ** 2, HALVES, rounds=1, gradient=BOTH),
     as_in_c("Atan2", np.arctan2, rounds=1, gradient=BOTH),
-    binary("Pow", np.power, HALVES, first=(0, 4), rounds=1, gradient=BOTH),
+    Op("Pow", powers, np.power, HALVES, rounds=1, gradient=BOTH),
     binary("TruncateDiv", lambda x, y: np.trunc(x / y), "int64 int16", first=(-99, 99)),
     binary("TruncateMod", np.fmod, "int32 float32", first=(-99, 99), rounds=1),
     binary("Mod", np.fmod, "int32 float64", first=(-99, 99), rounds=1),
@@ -145,14 +165,14 @@ OPS = [
     ),
     Op(
         "Select",
-        lambda d: [condition(d, d.shape), d.moved(d.shape), d.values(d.shape)],
+        lambda d: [condition(d.shape), d.moved(d.shape), d.values(d.shape)],
         np.where,
         NUMBERS,
         gradient=(1, 2),
     ),
     Op(
         "SelectV2",
-        lambda d: [condition(d, d.shape[-1:]), d.moved(d.shape), d.moved(d.other_shape)],
+        lambda d: [condition(d.shape[-1:]), d.moved(d.shape), d.moved(d.other_shape)],
         np.where,
         MEASURED,
         gradient=(1, 2),

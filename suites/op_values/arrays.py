@@ -36,12 +36,22 @@ def slicing(d):
     return [x, *ints([0, start], [2, x.shape[1] - start])]
 
 
-def strided(begin, end, strides, begin_mask=0, end_mask=0, shrink_axis_mask=0, new_axis_mask=0):
+def strided(
+    begin,
+    end,
+    strides,
+    begin_mask=0,
+    end_mask=0,
+    shrink_axis_mask=0,
+    new_axis_mask=0,
+    ellipsis_mask=0,
+):
     """The NumPy index that StridedSlice's operands and masks stand for."""
     index = []
     for n, (first, last, step) in enumerate(zip(begin, end, strides, strict=True)):
         ends = None if begin_mask >> n & 1 else first, None if end_mask >> n & 1 else last
         whole = first if shrink_axis_mask >> n & 1 else slice(*ends, step)
+        whole = ... if ellipsis_mask >> n & 1 else whole
         index.append(None if new_axis_mask >> n & 1 else whole)
     return tuple(index)
 
@@ -56,8 +66,14 @@ def slice_gradient(shape, begin, end, strides, gradient, **masks):
     return updated(np.zeros(shape), begin, end, strides, gradient, **masks)
 
 
-def one_hot(indices, depth, on, off):
-    return np.where(indices[..., None] == np.arange(depth), on, off)
+def one_hot(indices, depth, on, off, axis=-1):
+    return np.moveaxis(np.where(indices[..., None] == np.arange(depth), on, off), -1, axis)
+
+
+def transposing(d):
+    if d.is_at("rank6"):
+        return [d.distinct((2, 1, 3, 2, 2, 3)), *ints([2, 5, 0, 4, 1, 3])]
+    return [matrix(d), *ints([1, 0])]
 
 
 def mirrored(x, paddings, mode):
@@ -103,7 +119,7 @@ def batch_to_space(x, block_shape, crops):
 PADDINGS = [[1, 0], [2, 1], [0, 1]]
 MIRRORS = {"attrs": {"mode": b"REFLECT"}, "also": {"symmetric": {"mode": b"SYMMETRIC"}}}
 BLOCKS = list(map(Constant, ints([2], [[1, 2]])))
-SLICE = ints([1, 0, 3], [0, 0, 0], [1, 1, -2])
+SLICE = ints([1, 1, 3], [0, 0, 0], [1, 1, -2])
 MASKS = {"shrink_axis_mask": 1, "begin_mask": 2, "end_mask": 2}
 
 OPS = [
@@ -117,14 +133,19 @@ OPS = [
     any_shape("StopGradient", np.copy, NUMBERS),
     any_shape("Snapshot", np.copy, NUMBERS),
     Op("Reshape", reshaping, np.reshape, MEASURED, gradient=X),
-    Op("Transpose", lambda d: [matrix(d), *ints([1, 0])], np.transpose, MEASURED, gradient=X),
+    Op("Transpose", transposing, np.transpose, MEASURED, gradient=X),
     Op("Slice", slicing, lambda x, *_: x[:, 1:], MEASURED, gradient=X),
     Op(
         "StridedSlice",
-        lambda d: [matrix(d), *ints([0, -1], [2, 0], [1, -2])],
+        lambda d: [matrix(d), *ints([1 if d.attrs else 0, -1], [2, 0], [1, -2])],
         lambda x, *operands, **masks: x[strided(*operands, **masks)],
         MEASURED,
-        also={"masks": {"shrink_axis_mask": 1, "end_mask": 2}, "new_axis": {"new_axis_mask": 1}},
+        also={
+            "masks": {"shrink_axis_mask": 1, "end_mask": 2},
+            "begin": {"begin_mask": 1},
+            "ellipsis": {"ellipsis_mask": 1},
+            "new_axis": {"new_axis_mask": 1},
+        },
         gradient=X,
     ),
     Op(
@@ -153,6 +174,7 @@ OPS = [
         lambda d: [d.integers((d.size(6),), 3, -1), *ints(d.few(4, 2)), *extremes(d.dtype)[0, :2]],
         one_hot,
         MEASURED,
+        also={"first_axis": {"axis": 0}},
     ),
     Op("IdentityN", lambda d: [[d.moved(d.shape), *ints([4, 5])]], tuple, NUMBERS),
     Op(

@@ -8,6 +8,7 @@ import math
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from .drawing import LONG
 from .entry import HALVES, Op, ints
 
 
@@ -49,6 +50,9 @@ def convolution(
         return gradient.reshape(*gradient.shape[:-1], *filter_shape[-1 - depthwise :])
 
     def convolve(x, filter, **attrs):
+        if (groups := x.shape[-1] // filter.shape[-2]) > 1:
+            pairs = zip(np.split(x, groups, -1), np.split(filter, groups, -1), strict=True)
+            return np.concatenate([convolve(*pair, **attrs) for pair in pairs], -1)
         patches = taken(x, windows(x.shape, filter.shape[:-2], **attrs))
         y = np.einsum(f"...ec,eco->{results}", patches, flat(filter))
         return y.reshape(*patches.shape[:-2], math.prod(filter.shape[-1 - depthwise :]))
@@ -63,8 +67,8 @@ def convolution(
         return each.reshape(-1, *shape).sum(0)
 
     def gradient(d):
-        sizes = [-(-size // step) for size, step in zip(x_shape(d), attrs["strides"], strict=True)]
-        return d.values((*sizes[:-1], math.prod(filter_shape(d)[-1 - depthwise :])), -1, 1)
+        places = windows(x_shape(d), filter_shape(d)[:-2], **d.attrs).shape[:-2]
+        return d.values((*places, math.prod(filter_shape(d)[-1 - depthwise :])), -1, 1)
 
     def x(d):
         return d.values(x_shape(d), -1, 1)
@@ -72,12 +76,21 @@ def convolution(
     def filter(d):
         return d.values(filter_shape(d), -1, 1)
 
+    def operands(d):
+        if forward == "Conv2D" and d.is_at("grouped"):
+            return [d.values((1, 4, 5, 4), -1, 1), d.values((2, 3, 2, 6), -1, 1)]
+        if forward == "Conv2D" and d.is_at("many_filters"):
+            return [d.values((1, 1, 1, 2), -1, 1), d.values((1, 1, 2, LONG), -1, 1)]
+        return [x(d), filter(d)]
+
+    # Without oneDNN, the CPU has no dilated gradients.
+    paddings = {name: changed for name, changed in also.items() if "dilations" not in changed}
     gradient_by = () if forward == "Conv3D" else (0, 1)
     common = {"dtypes": dtypes, "attrs": attrs, "sums": 4}
     return [
         Op(
             forward,
-            lambda d: [x(d), filter(d)],
+            operands,
             convolve,
             also=also,
             gradient=gradient_by,
@@ -87,6 +100,7 @@ def convolution(
             by_input,
             lambda d: [*ints(x_shape(d)), filter(d), gradient(d)],
             input_gradient,
+            also=paddings,
             gradient=(1, 2) * (forward == "Conv2D"),
             **common,
         ),
@@ -94,6 +108,7 @@ def convolution(
             by_filter,
             lambda d: [x(d), *ints(filter_shape(d)), gradient(d)],
             filter_gradient,
+            also=paddings,
             **common,
         ),
     ]

@@ -35,6 +35,11 @@ class Draw:
     def _meets(self, *edges):
         self.edges.update(dict.fromkeys(edges))
 
+    def is_at(self, edge):
+        """For an edge of the entry's own. Ask on every path, or the edge will not be found."""
+        self._meets(edge)
+        return self.edge == edge
+
     @property
     def shape(self):
         """For an op that takes any shape."""
@@ -93,7 +98,9 @@ class Draw:
 
     def with_specials(self, shape, *bounds, **options):
         """As `values`, for an op whose result for NaN and the infinities is specified."""
-        array = self.values(shape, *bounds, **options)
+        return self.sprinkled(self.values(shape, *bounds, **options))
+
+    def sprinkled(self, array):
         if array.dtype.kind == "f":
             self._meets("special")
         if self.edge == "special":
@@ -106,6 +113,8 @@ class Draw:
         """Without ties, for an op that may break them either way."""
         count = math.prod(shape)
         ranks = np.argsort(self.integers((count,), 2**15), kind="stable") - count // 2
+        if self.edge == "long":  # the extremes lie past 16 bits
+            ranks[-2:] = -count, count
         is_whole = numpy_dtype(self.dtype).kind in "iu"
         return np.array(ranks if is_whole else (ranks + 0.5) / 8, self.dtype).reshape(shape)
 

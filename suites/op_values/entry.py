@@ -51,7 +51,7 @@ class Op(NamedTuple):
         attrs = self.attrs | self.also.get(edge, {})
         # An attribute may depend on the dtype.
         attrs = {name: value(dtype) if callable(value) else value for name, value in attrs.items()}
-        return Use(self, self.inputs(Draw(dtype, edge * (edge not in self.also), attrs)), attrs)
+        return Use(self, self.inputs(Draw(dtype, "" if edge in self.also else edge, attrs)), attrs)
 
 
 class Use(NamedTuple):

@@ -25,8 +25,10 @@ def on(low, high):
     return lambda d: [d.values(d.shape, low, high)]
 
 
-def cast(x, Truncate=False):
-    return np.trunc(x)
+def casting(d):
+    """Thirds, which a narrower float must round, and zeros, which are false."""
+    x = d.values(d.shape, -99, 99, zeros=True)
+    return [np.asarray(x / 3, x.dtype) if x.dtype.kind == "f" else x]
 
 
 def bit_counts(x):
@@ -36,6 +38,8 @@ def bit_counts(x):
 def bitcast(x):
     return x[..., None].view(np.int16)
 
+
+CASTS = {f"to_{dtype}": {"DstT": dtype} for dtype in ("float16", "bfloat16", "float64", "bool")}
 
 OPS = [
     chosen("Neg", np.negative, gradient=X),
@@ -47,7 +51,14 @@ OPS = [
     chosen("IsFinite", np.isfinite),
     chosen("Invert", np.invert),
     chosen("LogicalNot", np.logical_not),
-    chosen("Relu", lambda x: np.maximum(x, 0), finite(left), rounds=1, gradient=X),  # either zero
+    Op(
+        "Relu",
+        lambda d: [d.sprinkled(d.listed(finite(left)))],
+        lambda x: np.maximum(x, 0),
+        MEASURED,
+        rounds=1,
+        gradient=X,
+    ),  # either zero
     smooth("Sqrt", np.sqrt, 0, 4),
     smooth("Exp", np.exp),
     smooth("Log", np.log, 2, 8),
@@ -95,7 +106,14 @@ OPS = [
         rounds=1,
     ),
     Op("PopulationCount", on(-99, 99), bit_counts, "int64 uint8"),
-    Op("Cast", on(-99, 99), cast, "float32 float16 int64", {"DstT": "int16", "Truncate": True}),
+    Op(
+        "Cast",
+        casting,
+        np.copy,
+        "float32 float16 bfloat16 int32 int64 uint8 bool",
+        {"DstT": lambda dtype: "int16" if dtype == "float32" else "float32"},
+        CASTS,
+    ),
     Op("Bitcast", on(-9999, 9999), bitcast, "int32 int64", {"type": "int16"}),
     Op("CheckNumerics", on(-4, 4), lambda x, message: x, attrs={"message": b"x"}, gradient=X),
 ]

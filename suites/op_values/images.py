@@ -120,7 +120,7 @@ def suppressed(boxes, scores, most, overlap, least_score):
 def scored_boxes(d):
     corners = d.values((12, 2), 0, 2)
     boxes = np.hstack([corners, corners + d.values((12, 2), 1, 2)])
-    return [boxes, d.distinct((12,)), *ints(5), *np.float32([0.3, -0.5])]
+    return [boxes, d.distinct((12,)), *ints(2 if d.is_at("few") else 9), *np.float32([0.3, 0])]
 
 
 BOXES = np.float32([[0.125, 0.25, 0.875, 0.75], [0.75, -0.375, 0.25, 0.875]])

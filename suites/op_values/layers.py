@@ -52,8 +52,15 @@ def softmax(x):
 def logits(d):
     """The second row is so large that an exponential of it overflows."""
     x = d.values((d.size(3), d.few(4, 2)))
-    x[1:2] += 0 if d.smooth else 96
+    x[1:2] = x[1:2] + (0 if d.smooth else 96)
     return x
+
+
+def softmax_operand(d):
+    x = logits(d)
+    if d.is_at("masked"):
+        x[:, 1] = -np.inf
+    return [x if d.edge else (small(d.dtype) / 4).astype(d.dtype)]
 
 
 def cross_entropy(x, labels):
@@ -195,7 +202,7 @@ QUANTIZATION = {"min": -1.0, "max": 2.5, "num_bits": 3}  # zero is one of its st
 OPS = [
     Op(
         "Softmax",
-        lambda d: [logits(d) if d.edge else (small(d.dtype) / 4).astype(d.dtype)],
+        softmax_operand,
         softmax,
         MEASURED,
         rounds=1,
@@ -255,6 +262,14 @@ OPS = [
         quantized,
         "float32",
         QUANTIZATION,
+        sums=1,
+    ),
+    Op(
+        "FakeQuantWithMinMaxVars",
+        lambda d: [d.values(d.shape), *np.float32([-1, 2.5])],
+        quantized,
+        "float32",
+        {"num_bits": 3},
         sums=1,
     ),
     Op(

@@ -33,21 +33,21 @@ def batch_product(name, broadcasts, dtypes=WITH_COMPLEX, **attrs):
     def inputs(d):
         a, b = (d.batch(3, 1), d.batch(1, 2)) if broadcasts else ((), ())
         inner, count = d.size(4), d.few(2)
-        return [
-            d.values((*a, count, inner, 2), -1, 1),
-            d.values((*b, count, d.few(3), inner), -1, 1),
-        ]
+        x, y = d.values((*a, count, 2, inner), -1, 1), d.values((*b, count, inner, d.few(3)), -1, 1)
+        return [adjoint(x) if d.attrs["adj_x"] else x, adjoint(y) if d.attrs["adj_y"] else y]
 
     def oracle(a, b, adj_x=False, adj_y=False):
         return (adjoint(a) if adj_x else a) @ (adjoint(b) if adj_y else b)
 
-    attrs |= {"adj_x": True, "adj_y": True}
+    attrs |= {"adj_x": False, "adj_y": True}  # as in attention
+    also = {"first_adjoint": {"adj_x": True, "adj_y": False}}
     return Op(
         name,
         inputs,
         oracle,
         dtypes,
         attrs,
+        also,
         sums=1,
         gradient=BOTH,
     )
@@ -157,10 +157,10 @@ OPS = [
     ),
     solver(
         "MatrixTriangularSolve",
-        lambda d: [positive_definite(d), right_sides(d)],
+        lambda d: [np.roll(regular(d), -1, 1), right_sides(d)],
         lambda a, b, lower, adjoint: triangular_solve(a, b, lower, adjoint),
         attrs={"lower": False, "adjoint": True},
-        also={"lower": {"lower": True, "adjoint": False}},
+        also={"lower": {"lower": True}},
     ),
     solver(
         "MatrixSolveLs",

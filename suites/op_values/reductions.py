@@ -9,7 +9,7 @@ X = (0,)
 
 
 def shape(d):
-    return d.few(2), d.size(3), d.few(4, 2)
+    return d.few(2), d.size(3), d.few(7, 2)
 
 
 def reduction(name, reduce, dtypes=FLOATS, draw=lambda d: d.with_specials(shape(d)), **rest):
@@ -25,7 +25,7 @@ def reduction(name, reduce, dtypes=FLOATS, draw=lambda d: d.with_specials(shape(
 def factors(d, shape):
     """Their products stay in range, however many they are."""
     x = d.values(shape, 0, 2)
-    return np.where(np.arange(x.size).reshape(shape) % 9973 < 24, x, 1).astype(x.dtype)
+    return np.where(np.arange(x.size)[::-1].reshape(shape) % 9973 < 24, x, 1).astype(x.dtype)
 
 
 def mostly(truth):
@@ -51,8 +51,20 @@ def scan(accumulate, nothing):
 
 
 def top_k(x, k, sorted):
-    places = np.argsort(-x)[..., :k]
+    places = np.argsort(-x, kind="stable")[..., :k]
     return np.take_along_axis(x, places, -1), places
+
+
+def ranking(d):
+    """Sorting is TopKV2 of a whole row. Of equal values, the first comes first."""
+    ties, whole = d.is_at("ties"), d.is_at("sorting")
+    x = d.values((2, 40), -0.5, 0.5) if ties else d.distinct((2, d.size(37) + 3))
+    return [x, *ints(40 if whole else 20)]
+
+
+def summing(d):
+    x = d.sprinkled(d.listed(small, shape=(2, d.size(5))))
+    return [x, *ints([0 if d.is_at("first_axis") else 1])]
 
 
 def bounds(side):
@@ -87,7 +99,7 @@ SCANS["both"] = SCANS["exclusive"] | SCANS["reverse"]
 OPS = [
     Op(
         "Sum",
-        lambda d: [d.listed(small, shape=(2, d.size(5))), *ints([1])],
+        summing,
         lambda x, axes, keep_dims=False: x.sum(tuple(axes), x.dtype, keepdims=keep_dims),
         MEASURED,
         also={"kept": {"keep_dims": True}},
@@ -115,14 +127,14 @@ OPS = [
         "Max",
         lambda x, **how: x.max(initial=-np.inf, **how),
         HALVES,
-        lambda d: d.distinct(shape(d)),
+        lambda d: d.sprinkled(d.distinct(shape(d))),
         gradient=X,
     ),
     reduction(
         "Min",
         lambda x, **how: x.min(initial=np.inf, **how),
         HALVES,
-        lambda d: d.distinct(shape(d)),
+        lambda d: d.sprinkled(d.distinct(shape(d))),
         gradient=X,
     ),
     reduction("All", np.all, "bool", mostly(True)),
@@ -160,7 +172,7 @@ OPS = [
     ),
     Op(
         "TopKV2",
-        lambda d: [d.distinct((2, d.size(4) + 3)), *ints(3)],
+        ranking,
         top_k,
         NUMBERS,
         {"sorted": True},

@@ -39,7 +39,13 @@ def transforms(rank):
 
 
 OPS = [
-    Op("FFT", lambda d: [small(d.dtype)[:, :4]], np.fft.fft, MEASURED, rounds=1),
+    Op(
+        "FFT",
+        lambda d: [d.listed(lambda dtype: small(dtype)[:, :4], shape=(d.size(2), d.few(4, 2)))],
+        np.fft.fft,
+        MEASURED,
+        rounds=1,
+    ),
     *transforms(1)[1:],
     *transforms(2),
     *transforms(3),

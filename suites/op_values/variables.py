@@ -27,21 +27,22 @@ def optimizer(name, operands, oracle, **rest):
         return [operand(d, word) for word in operands.split()]
 
     is_large = operands.count("v") + operands.count("p") > 2 and name != "Adam"
-    return Op(f"ResourceApply{name}", inputs, oracle, sums=2, never="long" * is_large, **rest)
+    return Op(
+        f"ResourceApply{name}", inputs, oracle, sums=2, never="long" if is_large else "", **rest
+    )
 
 
 def sparse(dense):
     """The same update, of some rows only. Their indices follow the gradient."""
-    place = {"ResourceApplyAdagrad": 3, "ResourceApplyKerasMomentum": 3}[dense.name]
     rows = np.int64([3, 0])
 
     def inputs(d):
         given = dense.inputs(d)
         whole = [InVariable(np.vstack([x.value, x.value + 1])) for x in given[:2]]
-        return [*whole, *given[2 : place + 1], rows, *given[place + 1 :]]
+        return [*whole, *given[2:4], rows, *given[4:]]
 
     def oracle(*operands, **attrs):
-        whole, rest = operands[:2], [*operands[2 : place + 1], *operands[place + 2 :]]
+        whole, rest = operands[:2], [*operands[2:4], *operands[5:]]
         news = dense.oracle(*(x[rows] for x in whole), *rest, **attrs)
         return tuple(
             scattered(None)(x, rows[:, None], new) for x, new in zip(whole, news, strict=True)

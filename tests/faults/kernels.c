@@ -1,6 +1,5 @@
 /* A vendor's device with all of the emulated GPU's kernels, and the fault that PLANTED_FAULT
  * describes: "OP KIND [ATTRIBUTE]". The kinds are those that users reported of real plugins. */
-#define DEVICE_TYPE "XPU"
 #include <math.h>
 #include <stdio.h>
 
@@ -29,6 +28,7 @@ static bool is_planted(const TFE_Op *op, const char *kind, const char *attribute
 static void faulty_set_attr(const TFE_Op *op, const char *name, const void *proto, size_t size,
                             TF_Status *status) {
   if (is_planted(op, "has_a_fixed", name)) proto = "\030\007", size = 2; /* the integer 7 */
+  if (is_planted(op, "has_only_a_bias_in", name)) proto = "\012\011\022\007BiasAdd", size = 11;
   if (!is_planted(op, "ignores", name)) TFE_OpSetAttrValueProto(op, name, proto, size, status);
 }
 

@@ -23,6 +23,7 @@ CAUGHT_BY = {
     "Cumsum ignores reverse": "op_grid::edge[Cumsum-both]",
     "MatrixInverse misses_the_last": "op_grid::op[graph-MatrixInverse-float32]",
     "FusedBatchNormV3 ignores epsilon": "networks::optimized[batch_norm-Relu]",
+    "_FusedConv2D has_only_a_bias_in fused_ops": "networks::optimized[biased_convolution-Relu]",
     "ResourceApplyAdam ignores use_nesterov": "op_grid::op[eager-ResourceApplyAdam-float32]",
     "ResourceScatterAdd runs_twice": "op_grid::op[graph-ResourceScatterAdd-float32]",
     "AssignSubVariableOp does_nothing": "networks::training[eager]",
@@ -36,10 +37,10 @@ CAUGHT_BY = {
 @pytest.fixture(scope="module")
 def on_the_plugin(compiler, library, tmp_path_factory):
     folder = tmp_path_factory.mktemp("kernels")
-    (folder / "kernel_table.h").write_text(kernel_table(registry_of(library), "XPU"))
+    (folder / "kernel_table.h").write_text(kernel_table(registry_of(library)))
     includes = [f"-I{path}" for path in (folder, ROOT / "fixtures", library.parent / "include")]
     source = (ROOT / "tests/faults/kernels.c").read_text()
-    plugin = compile_library(compiler, source, folder / "libxpu.so", *includes, "-lm")
+    plugin = compile_library(compiler, source, folder / "libfaulty.so", *includes, "-lm")
     return ["--plugin", plugin, "--device", "plugin"]
 
 

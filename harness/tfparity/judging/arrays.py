@@ -14,7 +14,7 @@ _SHOWN_ELEMENTS = 12
 def describe(array: Array) -> str:
     header = f"{dtype_name(array)}{list(array.shape)}"
     if array.size > _SHOWN_ELEMENTS or array.ndim > 3:
-        shown = ", ".join(map(_spell, array.flat[:_SHOWN_ELEMENTS]))
+        shown = ", ".join(map(_spell, array.ravel()[:_SHOWN_ELEMENTS]))
         return f"{header} {shown}{', …' if array.size > _SHOWN_ELEMENTS else ''}"
     return f"{header} {_nest(array)}" if array.size else header
 

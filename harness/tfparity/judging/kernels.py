@@ -14,7 +14,7 @@ NOT_GENERATED = "-"
 def outcome(profile: Profile, library: Registry, cell: Cell, types: Types) -> str | None:
     """None where nothing is known, which is only so on a vendor's device."""
     op, column = cell
-    return _outcome(profile, library, op, column * (column in DTYPE_NUMBERS), *types.items())
+    return _outcome(profile, library, op, column if column in DTYPE_NUMBERS else "", *types.items())
 
 
 @functools.cache  # for each mode and each edge, it is the same
@@ -24,9 +24,9 @@ def _outcome(
     types = dict(typed)
     # What was measured holds, except on hardware: another release has other kernels there.
     code = "" if profile.uses_gpu else rows_by("op", "kernels.tsv").get(op, [{}])[0].get(dtype, "")
-    if not (code or profile.uses_gpu or library.kernel_for(op, types, "CPU")):
-        return NOT_GENERATED  # an older release
-    if profile.vendors_plugin and profile.is_accelerator:
+    if op not in library.ops or not (code or profile.uses_gpu or is_in(library, op, types)):
+        return NOT_GENERATED
+    if profile.is_vendors_device:
         return None
     if not profile.is_accelerator:
         return "refused" if "!" in code else "CPU:0"
@@ -40,6 +40,11 @@ def _outcome(
     if code == "c":
         return "refused" if dtype else NOT_GENERATED  # an edge would add nothing
     return profile.short_device + (" backed by CPU:0" if code == "H" else "")
+
+
+def is_in(library: Registry, op: str, types: Types) -> bool:
+    """An older release may lack the op, or its kernel for these types."""
+    return op in library.ops and library.kernel_for(op, types, "CPU") is not None
 
 
 def code_of(kernel: Kernel | None, op: OpDef) -> str:

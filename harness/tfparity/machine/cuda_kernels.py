@@ -41,7 +41,7 @@ def on_cuda(op: str, types: Types) -> Kernel | None:
     return choose(cuda_kernels(op), types, "GPU", "DEFAULT")
 
 
-def kernels_to_emulate(library: Registry, op: str, device_type: str) -> Iterator[Kernel]:
+def kernels_to_emulate(library: Registry, op: str) -> Iterator[Kernel]:
     """One for each combination of types, unless the library has it or there is an obstacle."""
     attrs = {attr.name for attr in library.ops[op].attr}  # an older release may have fewer
     for kernel in cuda_kernels(op):
@@ -49,10 +49,10 @@ def kernels_to_emulate(library: Registry, op: str, device_type: str) -> Iterator
         for combination in itertools.product(*map(kernel.allowed.__getitem__, constrained)):
             types = dict(zip(constrained, combination, strict=True))
             # The CPU build has nearly all that are for any device. It lacks Sum of int32.
-            is_there = choose(library.kernels(op), types, device_type, kernel.device_type)
+            is_there = choose(library.kernels(op), types, "GPU", kernel.device_type)
             if on_cuda(op, types) is kernel and not (is_there or obstacle(library, op, types)):
                 allowed = {attr: [dtype] for attr, dtype in types.items()}
-                yield kernel._replace(device_type=device_type, allowed=allowed)
+                yield kernel._replace(device_type="GPU", allowed=allowed)
 
 
 def variable_inputs(op: OpDef) -> list[int]:

@@ -39,13 +39,13 @@ def build_emulator(library: Path, registry: Callable[[], Registry]) -> Path:
     return cached(f"emulated-gpu-{platform.machine()}-{{}}.so", inputs + builds, build)
 
 
-def kernel_table(library: Registry, device_type: str = "GPU") -> str:
+def kernel_table(library: Registry) -> str:
     """The C tables that `emulated_kernels.c` includes."""
     if not library.ops:
         raise CannotRun("The library cannot list its ops and kernels.", "Check the library.")
     ops, kernels = [], []
     for name in filter(library.ops.get, cuda_kernels.cuda_ops()):
-        if not (emulated := list(cuda_kernels.kernels_to_emulate(library, name, device_type))):
+        if not (emulated := list(cuda_kernels.kernels_to_emulate(library, name))):
             continue
         op = library.ops[name]
         inner = library.ops[cuda_kernels.computing_op(op)]

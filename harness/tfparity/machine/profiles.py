@@ -62,8 +62,6 @@ class Profile:
                 rewriting.disable_meta_optimizer = True
         else:
             rewriting.min_graph_nodes = -1  # however small the graph
-            if self.is_emulated:  # the CPU's kernels, which it computes with, lack NCHW
-                rewriting.layout_optimizer = 2  # OFF
         return bytes(config.SerializeToString(deterministic=True))
 
 

@@ -40,6 +40,8 @@ def run_divided(settings: Settings) -> Report:
             for child in children.values():
                 child.terminate()
             parts = [_report_of(child, file) for file, child in children.items()]
+    if len({tuple(d.profile for d in part.devices) for part in parts if part.complete}) > 1:
+        problems.append("The run's processes did not all find the same devices. Try -n 1.")
     report = join(parts or [Report.empty()], problems)
     report.shard, report.duration = settings.shard, round(time.monotonic() - start, 2)
     return report

@@ -42,8 +42,7 @@ def plan(
         chosen = [case for case in chosen if not case.large]
     if not chosen:
         raise CannotRun("No case matches the selection.", "Widen -k, or leave it out.")
-    if told := _not_emulated([c for c in selected if c not in suite.generated], testbed):
-        report.left_out["kernels that cannot be emulated"] = told
+    report.left_out |= _missing_kernels([c for c in selected if c not in suite.generated], testbed)
     if not testbed.registry.ops:
         report.left_out["cases for each op"] = "The library cannot list its ops and kernels."
     faults = (library_fault(case, testbed.targets[case.profile]) for case in chosen)
@@ -52,20 +51,24 @@ def plan(
     return _own_share(chosen, settings)
 
 
-def _not_emulated(left_out: list[Definition], testbed: Testbed) -> str:
-    """The ops of the `gpu` profile that the emulated GPU cannot run, with the reasons."""
-    dtypes: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-    for case in left_out if EMULATED_GPU.name in testbed.targets else ():
-        if case.profile == EMULATED_GPU.name and case.cell and case.types is not None:
-            op, column = case.cell
-            if column in DTYPE_NUMBERS and (
-                why := why_not_emulated(testbed.registry, op, case.types)
-            ):
-                dtypes[why, op][column] = None
-    ops = defaultdict(list)
-    for (why, op), names in dtypes.items():
-        ops[why].append(f"{op} ({' '.join(names)})")
-    return " ".join(f"{', '.join(names)}: {why}." for why, names in ops.items())
+def _missing_kernels(left_out: list[Definition], testbed: Testbed) -> dict[str, str]:
+    """The ops that the library or the emulated GPU cannot run, with dtypes and reasons."""
+    library, found = testbed.registry, defaultdict[tuple[str, str], dict[str, list[str]]](dict)
+    for case in left_out if library.ops else ():
+        op, dtype = case.cell or ("", "")
+        if case.profile not in testbed.targets or case.types is None or dtype not in DTYPE_NUMBERS:
+            continue
+        if case.profile == EMULATED_GPU.name and op in library.ops:
+            key = "kernels that cannot be emulated", why_not_emulated(library, op, case.types)
+        else:
+            key = "kernels that this library lacks", "their cases are not generated"
+        if key[1] and dtype not in found[key].setdefault(op, []):
+            found[key][op].append(dtype)
+    told: dict[str, str] = {}
+    for (heading, why), ops in found.items():
+        names = ", ".join(f"{op} ({' '.join(dtypes)})" for op, dtypes in ops.items())
+        told[heading] = f"{told.get(heading, '')} {names}: {why}.".strip()
+    return told
 
 
 def _describe(report: Report, testbed: Testbed, suite: "_Suite", entries: list[Entry]) -> None:
