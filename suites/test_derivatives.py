@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from tfparity.cases import (
+    NO_LEAK,
     Refused,
     Unsupported,
     Variant,
@@ -18,6 +19,8 @@ from tfparity.cases import (
     through_wrappers,
 )
 
+from .boundaries import over
+from .helpers import Variable
 from .op_values import OPS
 from .op_values.differences import differentiable_use, finite_differences, weights_for
 
@@ -37,6 +40,8 @@ BEYOND_THE_C_API = {
     (0, 1, 2): "FusedBatchNorm FusedBatchNormV2",
     (4,): "StridedSliceGrad",
 }
+BATCHED = """AddV2 AvgPool BiasAdd ConcatV2 Conv2D MatMul MaxPool Mean Mul Relu Reshape Softmax Sum
+    Transpose"""
 
 
 def variants_of(ops):
@@ -54,7 +59,10 @@ def variants_of(ops):
 def expected_for(name, by, results, case, broadcasts=True):
     use = differentiable_use(OPS[name]._replace(gradient=by), case, broadcasts)
     weights = weights_for(use, results)
-    return use, weights, finite_differences(use, weights)
+    expected = finite_differences(use, weights)
+    if name != "Sign" and not all(array.any() for array in expected):
+        raise ValueError(f"a gradient of {name} is all zeros on these inputs, which proves little")
+    return use, weights, expected
 
 
 def watched(mode, *arrays):
@@ -70,20 +78,25 @@ def derivatives(mode, ys, xs, seeds=None):
     return [None if value is None else next(arrays) for value in found]
 
 
-def assert_differentiates(mode, use, weights, expected):
-    xs = watched(mode, *use.differentiated())
+def defined_derivatives(mode, ys, xs):
+    """The case is unsupported if the binding says that it lacks an op's gradient."""
+    try:
+        return derivatives(mode, ys, xs)
+    except Refused as error:  # the C API's words, and those of the Python package
+        if "No gradient defined" in error.message:
+            raise Unsupported("there is no gradient for the op") from None
+        raise
+
+
+def assert_differentiates(mode, use, weights, expected, xs=None):
+    xs = xs or watched(mode, *use.differentiated())
     inputs = use.with_differentiated(xs, mode.constant)
     values = mode.op(use.op.name, *inputs, outputs=len(use.exact_results()), **use.attrs)
     # Weighed by an op and not by seeds, so that a fault in those fails their own cases alone.
     pairs = zip(values if isinstance(values, list) else [values], weights, strict=False)
     ys = [mode.op("Mul", y, mode.constant(weight)) for y, weight in pairs]
 
-    try:
-        found = derivatives(mode, ys, xs)
-    except Refused as error:  # the C API's words, and those of the Python package
-        if "No gradient defined" in error.message:
-            raise Unsupported(f"there is no gradient for {use.op.name}") from None
-        raise
+    found = defined_derivatives(mode, ys, xs)
 
     for derivative, array in zip(found, expected, strict=True):
         assert derivative == close_to(array, relative=1e-4, absolute=1e-5 * np.abs(array).max())
@@ -91,12 +104,14 @@ def assert_differentiates(mode, use, weights, expected):
 
 @capability("ops")
 @each(variants_of([op for op in OPS.values() if op.gradient]))
-def test_op(differentiating, variant, attempt, library_fault):
+def test_op(new_differentiating, variant, library_fault, used_c_gradients):
     """The gradient by each input has its shape, and agrees with finite differences."""
-    if library_fault and not attempt.target.has_own_gradients:
-        variant = *variant[:-1], "", False
-
-    assert_differentiates(differentiating, *expected_for(*variant))
+    try:
+        assert_differentiates(new_differentiating(), *expected_for(*variant))
+    except (AssertionError, Refused):
+        if not library_fault or used_c_gradients() is False:
+            raise
+        assert_differentiates(new_differentiating(), *expected_for(*variant[:-1], "", False))
 
 
 @needs_own_gradients
@@ -106,9 +121,84 @@ def test_op(differentiating, variant, attempt, library_fault):
         [OPS[n]._replace(gradient=by) for by, ns in BEYOND_THE_C_API.items() for n in ns.split()]
     )
 )
-def test_further_op(differentiating, variant):
+def test_further_op(differentiating, variant, used_c_gradients):
     """A gradient that the binding has written itself agrees with finite differences."""
-    assert_differentiates(differentiating, *expected_for(*variant))
+    try:
+        assert_differentiates(differentiating, *expected_for(*variant))
+    except (AssertionError, Refused):
+        if used_c_gradients() is None and variant[0] == "LRN":
+            pytest.skip("without the monitor, this wrong gradient may be the C API's")
+        if not used_c_gradients():
+            raise
+    if used_c_gradients():
+        raise Unsupported("the binding uses the C API's gradients")
+
+
+@capability("ops", "gradients")
+@over(BATCHED.split())
+def test_unknown_batch(graph_on_host, variant):
+    """A gradient is right where the graph does not know an input's first dimension."""
+    use, *rest = expected_for(variant, OPS[variant].gradient, 1, "")
+    first, *others = use.differentiated()
+    xs = [graph_on_host.batch(first), *watched(graph_on_host, *others)]
+
+    assert_differentiates(graph_on_host, use, *rest, xs)
+
+
+@capability("gradients")
+def test_unknown_batches_that_broadcast(graph_on_host):
+    """Two shapes that look alike in the graph may differ when it runs."""
+    mode = graph_on_host
+    x, row = mode.batch(X), mode.batch(X[:1])
+
+    found = derivatives(mode, [mode.op("Mul", x, row)], [x, row])
+
+    assert found == [exactly(X[[0, 0]]), exactly(X.sum(0, keepdims=True))]
+
+
+@pytest.mark.parametrize(("source", "target"), [("float32", "float64"), ("float64", "float32")])
+def test_cast(differentiating, source, target):
+    """A gradient goes back through Cast, and comes out in the dtype of its input."""
+    [x] = watched(mode := differentiating, X.astype(source))
+    y = mode.op("Square", mode.op("Cast", x, DstT=target))
+
+    assert defined_derivatives(mode, [y], [x]) == [exactly(2 * X.astype(source))]
+
+
+def test_variable_that_is_read_twice(differentiating):
+    """The gradient by a variable's handle is the sum of those by its reads."""
+    variable = Variable(mode := differentiating, X)
+    mode.watch([variable.handle])
+    y = mode.op("Mul", mode.op("Square", variable.value()), variable.value())
+
+    assert defined_derivatives(mode, [y], [variable.handle]) == [exactly(3 * X * X)]
+
+
+def test_random_mask(differentiating):
+    """The gradient of dropout has the mask that the result had, and not one that is drawn anew."""
+    [x] = watched(mode := differentiating, np.full(128, 3, f32))
+    noise = mode.op("RandomUniform", mode.constant(np.int32([128])), dtype="float32")
+    y = mode.op(
+        "Mul", x, mode.op("Floor", mode.op("AddV2", noise, mode.constant(np.array(f32(0.5)))))
+    )
+
+    result, found = mode.read_all([y, *mode.gradients([y], [x], None)])
+
+    assert np.unique(result) == exactly(f32([0, 3]))
+    assert 3 * found - result == close_to(np.zeros(128, f32))
+
+
+@capability("tape", "memory")
+def test_tape_is_freed(context, repeated):
+    """Nothing is left of a tape that has given its gradients, nor of the values that it kept."""
+    array = np.ones(48 * 1024, f32)  # too small for oneDNN to pool
+    x = context.handle(array)
+
+    def differentiate():
+        tape = context.tape([x])
+        tape.gradients(context.execute("Square", *context.execute("Neg", x)), [x])
+
+    assert repeated(differentiate).growth(rounds=4, allowance=array.nbytes // 2) == NO_LEAK
 
 
 def test_value_that_is_used_twice(differentiating):

@@ -15,7 +15,7 @@ from tfparity import reference
 from tfparity.cases import exactly
 from tfparity.machine.profiles import CPU, HOST
 from tfparity.reference import Code, LoadError, StatusError, UsageError, dtypes, tensor
-from tfparity.suites.helpers import variable_handle
+from tfparity.suites.helpers import create_variable, read_variable, variable_handle
 
 VALUES = np.float32([1, 2])
 
@@ -35,6 +35,23 @@ def closed(resource):
 
 def step_of(graph):
     return graph.session().partial_run([graph.add("Neg", "x", name="y")], ["x"])
+
+
+def loop_of(graph, test="Less"):
+    return graph.while_loop(test, "Mul", "x", "x", "x", "loop")
+
+
+def gradient_of_an_imported_loop(it):
+    results, copy = loop_of(it.graph), it.tf.graph()
+    copy.import_graph_def(it.graph.graph_def())
+    copy.gradients(results, ["x"])
+
+
+def gradient_of_a_gathered_variable(it):
+    variable, tape = create_variable(it.context, it.handle), it.context.tape()
+    index = it.context.handle(np.int32(0))
+    ys = it.context.execute("ResourceGather", variable, index, dtype="float32")
+    tape.gradients(ys, [variable])
 
 
 MISUSES = {
@@ -89,6 +106,9 @@ MISUSES = {
     "a result of WriteFile": lambda it: it.graph.while_loop(
         "Equal", "WriteFile", *[it.graph.add("AsString", "x", name="s")] * 3, "loop"
     ),
+    "every result of a loop": lambda it: it.graph.gradients(loop_of(it.graph)[:1], ["x"]),
+    "while_loop did not build": gradient_of_an_imported_loop,
+    "not ResourceGather": gradient_of_a_gathered_variable,
     "expected a Session, got Graph": lambda it: it.tf.model_graph(it.graph),
     "not a status code": lambda it: it.tf.status().set(99, ""),
 }
@@ -107,6 +127,30 @@ def test_refused_operation_is_not_added(it):
         it.graph.add("Neg", "x", name="half", _bad={})
 
     assert it.graph.operations() == ["x"]
+
+
+def test_loop_with_a_test_that_is_not_bool_is_not_added(it):
+    with pytest.raises(UsageError, match="must give bool"):
+        loop_of(it.graph, "AddV2")
+
+    assert it.graph.operations() == ["x"]
+
+
+def test_gradient_that_does_not_cross_a_loop_needs_none_of_its_results(it):
+    last = loop_of(it.graph)[0]
+
+    assert it.graph.gradients([it.graph.add("Neg", last, name="y")], [last]) != [None]
+
+
+def test_tape_keeps_what_each_read_of_a_variable_gave(it):
+    context = it.context
+    variable, tape = create_variable(context, it.handle), context.tape()
+    before = read_variable(context, variable)
+    context.execute("AssignAddVariableOp", variable, it.handle, outputs=0)
+    read_variable(context, variable)
+    ys = context.execute("Mul", before, read_variable(context, variable))
+
+    assert tape.gradients(ys, [variable])[0].numpy() == exactly(3 * VALUES)
 
 
 def test_empty_list_that_no_op_declares_is_read(it):

@@ -154,9 +154,28 @@ def graph_on_host(attempt: Attempt) -> Mode:
         pytest.param("graph", marks=capability("gradients")),
     ]
 )
-def differentiating(request: pytest.FixtureRequest, attempt: Attempt) -> Mode:
+def new_differentiating(request: pytest.FixtureRequest, attempt: Attempt) -> Callable[[], Mode]:
+    return lambda: _mode(request.param, attempt, HOST)
+
+
+@pytest.fixture
+def differentiating(new_differentiating: Callable[[], Mode]) -> Mode:
     """As `host`, for a case that takes gradients."""
-    return _mode(request.param, attempt, HOST)
+    return new_differentiating()
+
+
+@pytest.fixture
+def used_c_gradients(attempt: Attempt) -> Callable[[], bool | None]:
+    """Whether the binding has called TF_AddGradients in this case. None without a monitor."""
+
+    def used_c_gradients() -> bool | None:
+        monitor = attempt.target.monitor
+        if not (monitor and attempt.has(MONITOR)):
+            return None
+        calls = monitor.calls_between(next(iter(attempt.connection.marks.values())), monitor.mark())
+        return any(name.startswith("TF_AddGradients") for name in calls)
+
+    return used_c_gradients
 
 
 @pytest.fixture

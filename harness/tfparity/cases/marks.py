@@ -12,7 +12,7 @@ MARKS = {
     "upstream": "the TensorFlow.NET tests that the case ports, as Project/Class.Method",
     "capability": "a capability that the binding must claim",
     "needs_accelerator": "the case means nothing on a CPU",
-    "needs_own_gradients": "the case means nothing for a binding that uses the C API's",
+    "needs_own_gradients": "the case means nothing for a binding that claims `c-api`",
     "through_wrappers": "`mode` calls each op's own wrapper, if the binding claims those",
     "large": "the case needs over 2 GiB, and runs only with --large",
     "each": "a function from the library's Registry to the Variants that the case stands for",

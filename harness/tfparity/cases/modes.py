@@ -160,6 +160,11 @@ class GraphMode(Mode):
         attrs = {"shape": array.shape} if shaped else {}
         return self._feed(self._binding.tensor(array), dtype_name(array), **attrs)
 
+    def batch(self, array: Array) -> Value:
+        """An input of which the graph knows every dimension but the first."""
+        shape = (-1, *array.shape[1:])
+        return self._feed(self._binding.tensor(array), dtype_name(array), shape=shape)
+
     def constant(self, array: Array) -> Value:
         return self._source("Const", value=array, dtype=dtype_name(array))
 

@@ -45,7 +45,7 @@ def is_generated(case: Definition, target: Target) -> bool:
     profile = target.profile
     return not (
         (case.needs_accelerator and not profile.is_accelerator)
-        or (case.needs_own_gradients and not target.has_own_gradients)
+        or (case.needs_own_gradients and not target.may_have_own_gradients)
         or ((case.uses_table or case.cell) and expected_outcome(case, target) == NOT_GENERATED)
     )
 

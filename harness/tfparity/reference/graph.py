@@ -1,5 +1,6 @@
 """Building graphs. Operations go by their names, and their outputs by "name:index"."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from ctypes import c_char_p
 from typing import Any
@@ -17,6 +18,10 @@ from .signatures import Port
 
 class Graph(GraphReader):
     """A TF_Graph. Its sessions keep it alive."""
+
+    @functools.cached_property
+    def _loop_exits(self) -> list[set[str]]:
+        return []
 
     def add(
         self,
@@ -106,7 +111,9 @@ class Graph(GraphReader):
         api, graph = self.api, self.pointer
         variables, _ = ports.outputs(api, graph, [x, limit, by])
         results = loops.add_while(api, graph, test, step, variables, name)
-        return [ports.port_name(api, result) for result in results]
+        names = [ports.port_name(api, result) for result in results]
+        self._loop_exits.append({*loops.owners(names)})
+        return names
 
     def cond(self, predicate: str, then: str, otherwise: str, x: str, name: str) -> str:
         """Add `then(x) if predicate else otherwise(x)`."""
@@ -124,6 +131,7 @@ class Graph(GraphReader):
         api, graph = self.api, self.pointer
         if seeds is not None and len(seeds) != len(ys):
             raise UsageError(f"{len(ys)} outputs cannot have {len(seeds)} seeds")
+        loops.check_differentiable(self, self._loop_exits, ys, xs)
         weights = None if seeds is None else ports.outputs(api, graph, seeds)[0]
         results = (Port * len(xs))()
         api.TF_AddGradientsWithPrefix(

@@ -41,10 +41,9 @@ class Target:
         return connection
 
     @functools.cached_property
-    def has_own_gradients(self) -> bool:
-        """The C API has no tape, so a binding with one has them. The reference only replays."""
-        claimed = self.connect().identity.capabilities
-        return "tape" in claimed and "c-api" not in claimed
+    def may_have_own_gradients(self) -> bool:
+        """Only what it calls in a case can tell, unless it claims to be the C API and no more."""
+        return "c-api" not in self.connect().identity.capabilities
 
     def did_not_start(self, error: CannotStart) -> CannotRun:
         command = shlex.join(self.worker.command)
