@@ -115,10 +115,10 @@ class _Writer:
                 left[case.key] = case
         for entry in sorted(lacking, key=str):
             yield replace(entry, reason=_reason(lacking[entry]))
-        for pattern in wrappers.lacking(self._report.cases, {*left}):
+        for pattern, reason in wrappers.lacking(self._report.cases, {*left}):
             for case in self._matching(pattern):
                 left.pop(case.key, None)
-            yield Entry(pattern, (), "", "there is no wrapper", ("unsupported",))
+            yield Entry(pattern, (), "", _in_a_line(reason) or "unsupported", ("unsupported",))
         while left:
             options = self._options(next(iter(left.values())))
             entry, covered = max(options, key=lambda option: sum(c.key in left for c in option[1]))
@@ -151,5 +151,9 @@ def _reason(cases: list[Case]) -> str:
         reason = f"{case.cause}: expected {case.expected}; got {case.observed}"
     else:
         reason = case.complaint
-    reason = " ".join(reason.split()) or case.outcome
+    return _in_a_line(reason) or case.outcome
+
+
+def _in_a_line(reason: str) -> str:
+    reason = " ".join(reason.split())
     return reason if len(reason) <= _MAX_REASON else f"{reason[:_MAX_REASON]}…"

@@ -42,8 +42,11 @@ def shares(cases: Iterable[Case]) -> dict[str, Share]:
     return found
 
 
-def lacking(cases: list[Case], unlisted: Collection[tuple[str, str]]) -> Iterator[str]:
-    """A few patterns for the ops with no wrapper, if unlisted. They cover no other result."""
+def lacking(cases: list[Case], unlisted: Collection[tuple[str, str]]) -> Iterator[tuple[str, str]]:
+    """A few patterns for the unlisted ops that cannot be called, each with the adapter's reason.
+
+    They cover no other result.
+    """
     modes = by_mode_and_op(cases)
     both: ByOp = defaultdict(list)
     for op, of_op in (item for ops in modes.values() for item in ops.items()):
@@ -51,11 +54,20 @@ def lacking(cases: list[Case], unlisted: Collection[tuple[str, str]]) -> Iterato
     done: set[str] = set()
     # First those that every mode lacks.
     for mode, ops in [("*", both), *modes.items()]:
-        absent = {op for op, of_op in ops.items() if all(map(_lacks_wrapper, of_op))}
-        wanted = {op for op in absent - done if any(case.key in unlisted for case in ops[op])}
-        done |= wanted if mode == "*" else set()
-        for names in _lines(_families(wanted, ops.keys() - absent)):
-            yield f"{SUITE}::{mode}[{f'{{{names}}}' if ',' in names else names}-*]"
+        by_reason = defaultdict(set)
+        for op, of_op in ops.items():
+            if all(map(_lacks_wrapper, of_op)):
+                by_reason[_reason(op, of_op)].add(op)
+        for reason, absent in by_reason.items():
+            wanted = {op for op in absent - done if any(case.key in unlisted for case in ops[op])}
+            done |= wanted if mode == "*" else set()
+            for names in _lines(_families(wanted, ops.keys() - absent)):
+                yield f"{SUITE}::{mode}[{f'{{{names}}}' if ',' in names else names}-*]", reason
+
+
+def _reason(op: str, cases: list[Case]) -> str:
+    """Without the op's name, so that many ops can share it."""
+    return "; ".join(sorted({re.sub(rf"\b{op}\b", "OP", case.observed) for case in cases}))
 
 
 def _lacks_wrapper(case: Case) -> bool:
