@@ -3,19 +3,30 @@
 The OpDef says what must arrive. docs/wrappers.md has the details.
 """
 
+import contextlib
 import itertools
 
 import pytest
 
-from tfparity.cases import Refused, Variant, capability, each, protos
+from tfparity.cases import Refused, Unsupported, Variant, capability, each, protos
 
 from . import wrapper_arrivals as arrivals
 from .helpers import unary_function
-from .wrapper_calls import NUMBERS, Func, calls_of, public_ops, why_not_swept
+from .wrapper_calls import (
+    NUMBERS,
+    Func,
+    calls_of,
+    calls_with_zeros,
+    optional_values,
+    plain_call,
+    public_ops,
+    why_not_swept,
+)
 
 pytestmark = capability("wrappers")
 
 SOURCE = "Unstage"  # it takes nothing, and has an output of unknown shape for each of `dtypes`
+DEVICE = "/device:CPU:1"
 
 # inter_op_parallelism_threads: 1. Starting threads is most of what a context costs.
 ONE_THREAD = b"\x28\x01"
@@ -36,19 +47,32 @@ def swept_in(mode):
 @each(swept_in("graph"))
 def test_graph(binding, variant):
     """The wrapper adds its op as it was called, and returns its outputs."""
-    for call in calls_of(*variant):
+
+    def check(call, device=""):
         graph = binding.graph()
         inputs = add_inputs(graph, call)
         functions = Functions(binding, graph)
         attrs = functions.put_in(call.given)
         try:
-            called = graph.call(call.op.name, *call.arguments(inputs), name="swept", **attrs)
+            called = graph.call(
+                call.op.name, *call.arguments(inputs), name="swept", device=device, **attrs
+            )
         except Refused:
             skip_without_a_setter(call, "list(func)")
             skip_if_the_library_refuses(binding, graph, call, inputs)
             raise
         arrived = arrivals.in_graph(call, called, graph.graph_def())
-        compare(arrived, arrivals.expected(call, inputs, functions.names))
+        expected = arrivals.expected(call, inputs, functions.names)
+        if device and not is_on_the_device(arrived["device"]) and honours_devices(binding):
+            expected["device"] = device
+        else:
+            del arrived["device"]
+        compare(arrived, expected)
+
+    op, changes = variant
+    # An op that takes a reference belongs on that reference's device.
+    is_placed = changes and not any(arg.is_ref for arg in op.input_arg)
+    sweep(op, changes, check, device=DEVICE if is_placed else "")
 
 
 @capability("eager")
@@ -57,7 +81,8 @@ def test_eager(interceptor, binding, profile, variant, library_fault):
     """The wrapper executes its op as it was called, and returns its results."""
     context = binding.context(profile.config() + ONE_THREAD)
     functions = Functions(binding, context)
-    for call in calls_of(*variant):
+
+    def check(call):
         handles, numbers = stand_ins(interceptor, context, call)
         attrs = functions.put_in(call.given)
         expected = arrivals.expected(call, numbers, functions.names)
@@ -74,6 +99,73 @@ def test_eager(interceptor, binding, profile, variant, library_fault):
             raise
         shapes = [result.shape for result in results]
         compare(arrivals.executed(call, interceptor.executions(), shapes), expected, excused)
+
+    sweep(*variant, check)
+
+
+def sweep(op, changes, check, **placement):
+    calls = calls_of(op, changes)
+    zeros = calls_with_zeros(op) if changes else []
+
+    def check_all(**placement):
+        for call in calls:
+            check(call, **placement)
+        for call in zeros:
+            check_if_valid(check, call)
+
+    try:
+        check_all(**placement)
+    except Unsupported as lack:
+        if not (changes and lack.verb.endswith(".call")):
+            raise
+        check_what_is_taken([*calls, *zeros], check, lack)
+        check_all()  # it takes each attribute, so it may lack only a way to give a device
+
+
+def check_if_valid(check, call):
+    """For a call that the table's hints do not vouch for. The library may well refuse it."""
+    with contextlib.suppress(pytest.skip.Exception):
+        check(call)
+
+
+def check_what_is_taken(calls, check, lack):
+    """A wrapper that is older than one attribute must still get the others right.
+
+    Returns only if the wrapper takes every attribute.
+    """
+    plain, lacked = plain_call(calls[0].op), []
+    try:
+        check(plain)  # with no wrapper, the case ends here
+    except (Refused, pytest.skip.Exception):  # the case of the defaults reports that
+        raise lack from None
+    for name, value in optional_values(calls).items():
+        try:
+            check_if_valid(check, plain.giving({name: value}))
+        except Unsupported:
+            lacked.append(name)
+    if lacked:
+        for call in calls:  # some attributes are valid only together
+            with contextlib.suppress(Unsupported):
+                check_if_valid(check, call.without(lacked))
+        named = Unsupported(f"the wrapper does not take {', '.join(lacked)}: {lack}")
+        named.request = lack.request
+        raise named
+
+
+def is_on_the_device(device):
+    """A binding may spell a device's name in its own way."""
+    return device.upper().endswith(DEVICE.removeprefix("/device:"))
+
+
+def honours_devices(binding):
+    """If `graph.add` does not, other cases say so once, and no wrapper is to blame."""
+    graph = binding.graph()
+    try:
+        graph.add("NoOp", name="placed", device=DEVICE)
+    except (Refused, Unsupported):
+        return False
+    nodes = protos.GraphDef.FromString(graph.graph_def()).node
+    return any(is_on_the_device(node.device) for node in nodes)
 
 
 def stand_ins(interceptor, context, call):
@@ -111,7 +203,8 @@ def add_inputs(graph, call):
 
 def add_special(graph, name, arg, dtype, hints):
     """A reference, or an input whose shape the table gives."""
-    shape = hints.get(arg.name)
+    # The handle of a queue, a table or a reader is a container and a name.
+    shape = hints.get(arg.name, (2,) if arg.is_ref and arg.type == NUMBERS["string"] else None)
     if arg.is_ref:
         return graph.add("VariableV2", name=name, dtype=dtype, shape=shape)
     if shape is None:

@@ -82,7 +82,7 @@ def in_graph(call, called, graph_def):
     inputs = ["{}:{}".format(*source(each)) for each in node.input if each[0] != "^"]
     ports = [source(output, name) for output in called["outputs"]]
     outputs = [index if of == name else f"{of}:{index}" for of, index in ports]
-    return arrived(call, node.op, inputs, node.attr, outputs)
+    return arrived(call, node.op, inputs, node.attr, outputs) | {"device": node.device or "none"}
 
 
 def executed(call, executions, shapes):

@@ -108,6 +108,15 @@ class Call:
             pytest.skip(f"the sweep does not know the dtype of {arg.name}")
         return [dtype] * (self.values[arg.number_attr] if arg.number_attr else 1)
 
+    def giving(self, attrs):
+        left_out = self.values.keys() - self.given.keys() - attrs.keys()
+        return Call(self.op, self.values | attrs, left_out, self.hints)
+
+    def without(self, names):
+        defaults = {a.name: value_of(a.default_value) for a in self.op.attr if a.name in names}
+        left_out = self.values.keys() - self.given.keys() | defaults.keys()
+        return Call(self.op, self.values | defaults, left_out, self.hints)
+
     def arguments(self, flat_inputs):
         """One for each of the op's inputs, and lists as lists."""
         rest = iter(flat_inputs)
@@ -120,6 +129,33 @@ class Call:
 def calls_of(op, changes):
     """Calls with every attribute changed, or else with only those that have no default."""
     return [call for hints in _hints(op, changes) for call in _calls(op, changes, hints)]
+
+
+def plain_call(op):
+    return next(_calls(op, False, next(_hints(op, False))))
+
+
+def calls_with_zeros(op):
+    """At most one call. It gives 0 for a default that is not, and a negative int for one that is.
+
+    "" and [] are left out, since a wrapper may well take those to mean the default.
+    """
+    lengths, numbers = {arg.number_attr for arg in (*op.input_arg, *op.output_arg)}, {}
+    for attr in op.attr:
+        if attr.type in ("int", "float") and attr.HasField("default_value"):
+            zero = 0 if attr.type == "int" else 0.0
+            number = zero if value_of(attr.default_value) else -2 if attr.type == "int" else None
+            is_allowed = number is not None and not (attr.has_minimum and number < attr.minimum)
+            if is_allowed and attr.name not in lengths:
+                numbers[attr.name] = number
+    return [plain_call(op).giving(numbers)] if numbers else []
+
+
+def optional_values(calls):
+    """Each attribute that has a default, with the first value that these calls give it."""
+    given = {name: value for call in reversed(calls) for name, value in call.given.items()}
+    optional = [attr.name for attr in calls[0].op.attr if attr.HasField("default_value")]
+    return {name: given[name] for name in optional if name in given}
 
 
 def _calls(op, changes, hints):

@@ -56,6 +56,13 @@ def test_every_attribute_leaves_its_default_and_any_swap_would_show(ops):
     assert (unchanged, alike) == (["XlaCallModule.function_list"], [])
 
 
+@pytest.mark.parametrize("op", ["Const", "HostConst"])
+def test_constant_is_given_the_dtype_of_its_value(ops, op):
+    [call] = calls_of(ops[op], changes=False)
+
+    assert call.given["dtype"] == call.given["value"].dtype.name
+
+
 def swept(mode, op, outcome="passed", **lack):
     checks = [Check("feature", "", "none", "unsupported", **lack)] if lack else []
     id_ = f"wrappers::{mode}[{op}-defaults]"
@@ -91,6 +98,22 @@ def test_share_counts_the_wrappers_that_were_called(open_page, tmp_path):
 def test_pattern_with_a_choice(id_, expected):
     assert matches("s::*[{Ab,Cd*}-*]", id_) == expected
     assert matches("s::a[{Ab,Cde}-x]", id_) == expected
+
+
+def test_repair_keeps_the_adapters_reasons(tmp_path):
+    said = {op: f"no wrapper of {op}" for op in ("RiscAbs", "RiscAdd", "RiscCos")}
+    results = [swept("graph", "Neg")]
+    for op, reason in (said | {"RiscPad": "it takes other inputs"}).items():
+        results.append(lacking("graph", op))
+        results[-1].observed = reason
+    report = reports.report(results, answered_verbs=["graph.call"])
+
+    repair(tmp_path / "known.txt", report, add=True, names={})
+
+    assert {entry.pattern: entry.reason for entry in read_entries(tmp_path / "known.txt")} == {
+        "wrappers::*[{RiscAbs,RiscAdd,RiscCos}-*]": "no wrapper of OP",
+        "wrappers::*[RiscPad-*]": "it takes other inputs",
+    }
 
 
 def test_missing_wrappers_take_few_lines_that_cover_no_pass(ops, tmp_path):

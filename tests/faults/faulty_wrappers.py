@@ -1,10 +1,12 @@
-"""The reference binding with other wrappers: faulty_wrappers.py faulty|roundabout|unseen.
+"""The reference binding with other wrappers: faulty_wrappers.py faulty|older|roundabout|unseen.
 
 `faulty` has a fault in the wrapper of each op of FAULTS, in both modes. `roundabout` does right,
 in other ways than the reference. `unseen` calls TFE_Execute behind the monitor's back.
+`older` lacks each op's last optional attribute, ignores devices, and takes an unknown rank for 0.
 """
 
 import ctypes
+import functools
 import itertools
 import math
 import os
@@ -13,6 +15,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tfparity.contract.values import Unsupported
+from tfparity.machine.registry import Registry
 from tfparity.reference.context import Context
 from tfparity.reference.graph import Graph
 from tfparity.reference.op import Op
@@ -43,6 +46,19 @@ def lacking(call):
     raise Unsupported(f"there is no {call.op}")
 
 
+def dropping(name, when):
+    return lambda call: name in call.attrs and when(call.attrs[name]) and call.attrs.pop(name)
+
+
+def older_than(name, fault):
+    def faulted(call):
+        if name in call.attrs:
+            raise Unsupported("no such keyword")
+        fault(call)
+
+    return faulted
+
+
 # Each op's fault, the case of it that must fail, and a word of what that must say.
 FAULTS = {
     "Sub": (lambda call: call.inputs.reverse(), "defaults", "inputs"),
@@ -66,6 +82,11 @@ FAULTS = {
     "Cos": (lambda call: setattr(call, "op", "Cosh"), "defaults", "Cosh"),
     "Unique": (lambda call: setattr(call, "outputs", slice(1)), "defaults", "outputs"),
     "Split": (lambda call: setattr(call, "outputs", slice(None, None, -1)), "defaults", "outputs"),
+    "OneHot": (dropping("axis", lambda axis: not axis), "changed", "axis: -1"),
+    "Unpack": (dropping("axis", lambda axis: axis < 0), "changed", "axis: 0"),
+    "LeakyReluGrad": (dropping("alpha", lambda alpha: not alpha), "changed", "alpha: 0.2"),
+    "BatchMatMulV2": (older_than("grad_x", swapping("adj_x", "adj_y")), "changed", "adj_x"),
+    "MaxPool": (older_than("data_format", dropping("explicit_paddings", bool)), "changed", ""),
     "Tan": (lacking, "defaults", "there is no Tan"),
 }
 
@@ -82,6 +103,8 @@ def faulty():
 
     def in_graph(graph, op, /, *inputs, **keywords):
         call = _faulted(op, inputs, keywords)
+        if op == "Cumsum":
+            call.attrs.pop("device", "")
         name = graph.add(call.op, *call.inputs, **call.attrs)
         return {"operation": name, "outputs": graph.outputs(name)[call.outputs]}
 
@@ -90,6 +113,31 @@ def faulty():
         return context.execute(call.op, *call.inputs, **call.attrs)[call.outputs]
 
     Graph.call, Context.call = in_graph, eagerly
+
+
+def older():
+    add = Graph.add
+
+    @functools.cache
+    def newest(api):
+        ops = Registry.parse(api.read(api.own(api.TF_GetAllOpList())), b"").ops.values()
+        return {op.name: a.name for op in ops for a in op.attr if a.HasField("default_value")}
+
+    def carelessly(graph, op, /, *inputs, device="", **keywords):
+        if op == "VariableV2" and keywords["shape"] is None:
+            keywords["shape"] = ()
+        return add(graph, op, *inputs, **keywords)
+
+    def lacking_the_newest(call):
+        def wrapper(owner, op, /, *inputs, **keywords):
+            if newest(owner.api).get(op) in keywords:
+                raise Unsupported("no such keyword")
+            return call(owner, op, *inputs, **keywords)
+
+        return wrapper
+
+    Graph.add = carelessly
+    Graph.call, Context.call = lacking_the_newest(Graph.call), lacking_the_newest(Context.call)
 
 
 def _mapped(change, inputs):
@@ -146,5 +194,5 @@ if __name__ == "__main__":
     from tfparity.worker.reference_adapter import ReferenceAdapter
     from tfparity.worker.server import serve
 
-    {"faulty": faulty, "roundabout": roundabout, "unseen": unseen}[sys.argv[1]]()
+    {"faulty": faulty, "older": older, "roundabout": roundabout, "unseen": unseen}[sys.argv[1]]()
     serve(ReferenceAdapter)

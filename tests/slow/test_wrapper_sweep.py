@@ -34,8 +34,25 @@ def test_planted_fault(faulty, op, mode):
 def test_only_the_faulty_wrappers_are_blamed(faulty):
     blamed = {case["id"].partition("[")[2].partition("-")[0] for case in faulty.not_passed}
 
-    assert (faulty.status, blamed) == (1, FAULTS.keys())
+    assert (faulty.status, blamed) == (1, {*FAULTS, "Cumsum"})
     assert "ops (99%); graph:" in faulty.stdout
+
+
+def test_wrapper_that_drops_its_device(faulty):
+    [case] = [case for case in faulty.not_passed if "[Cumsum-" in case["id"]]
+
+    assert (case["id"], case["observed"]) == ("wrappers::graph[Cumsum-changed]", "device: none")
+
+
+def test_older_wrappers_are_told_what_they_lack_and_blamed_for_nothing_else(tfparity):
+    run = tfparity("run", *adapter("older"), "-k", "wrappers::")
+
+    observed = {case["id"]: case["observed"] for case in run.not_passed}
+    assert {case["outcome"] for case in run.not_passed} <= {"unsupported", "skipped"}
+    for mode in MODES:
+        assert "does not take grad_b: no such" in observed[f"wrappers::{mode}[MatMul-changed]"]
+    for op in ("BarrierClose", "LookupTableFind", "QueueSize", "ReaderRead"):
+        assert run.outcomes[f"wrappers::graph[{op}-defaults]", "cpu"] == "passed"
 
 
 def test_roundabout_wrappers_pass(tfparity):
