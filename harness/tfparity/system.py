@@ -38,7 +38,16 @@ LOADERS = {
 SHARED_NAME, LOADER_PATH = LOADERS.get(sys.platform, LOADERS["linux"])
 # glibc then fills freed memory with this byte, so that a use after free shows in the values.
 _POISON = 165
-POISONED_HEAP = {"MALLOC_PERTURB_": str(_POISON), "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
+_TUNABLES = {
+    "tcache_count": 0,  # or small blocks would be spared
+    # Keeping large blocks on the heap saves a fresh page for each use, and has them poisoned too.
+    "mmap_threshold": 2**24,
+    "trim_threshold": 2**26,
+}
+POISONED_HEAP = {
+    "MALLOC_PERTURB_": str(_POISON),
+    "GLIBC_TUNABLES": ":".join(f"glibc.malloc.{name}={n}" for name, n in _TUNABLES.items()),
+}
 _PR_SET_CHILD_SUBREAPER = 36
 _USE_AFTER_FREE = f"""
 import ctypes

@@ -1,4 +1,4 @@
-"""A run in several parts, each in a process of its own. As a program, this is one of them."""
+"""A run in several parts, each in a process of its own."""
 
 import contextlib
 import dataclasses
@@ -8,20 +8,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from .. import system
 from ..errors import CannotRun, problem_of
-from ..render.files import json_file
-from ..results.loading import decode
 from ..results.merging import join
 from ..results.report import Report
-from ..running.run import Run
 from ..settings import Settings
-from .launching import run_pytest
 
 
-def run_divided(settings: Settings) -> Report:
+def run_divided(settings: Settings, meanwhile: Callable[[], object]) -> Report:
+    """`meanwhile` is called once the processes are starting."""
     count, start = settings.process_count, time.monotonic()
     problems = []
     with tempfile.TemporaryDirectory() as folder:
@@ -30,12 +28,13 @@ def run_divided(settings: Settings) -> Report:
             for n in range(count):
                 part = dataclasses.replace(settings, part=(n, count))
                 (file := Path(folder, str(n))).write_bytes(pickle.dumps(part))
-                command = [sys.executable, "-P", "-m", __name__, str(file)]
+                command = [sys.executable, "-P", "-m", f"{__package__}.part", str(file)]
                 children[file] = subprocess.Popen(command, start_new_session=True)
+            meanwhile()
             for child in children.values():
                 child.wait()
-        except KeyboardInterrupt as interrupt:
-            problems.append(problem_of(interrupt))
+        except (CannotRun, KeyboardInterrupt) as cause:
+            problems.append(problem_of(cause))
         with system.on_stop_signals(signal.SIG_IGN):
             for child in children.values():
                 child.terminate()
@@ -49,21 +48,7 @@ def run_divided(settings: Settings) -> Report:
 
 def _report_of(child: subprocess.Popen[bytes], file: Path) -> Report:
     ending = system.describe_exit(child.wait())
-    with contextlib.suppress(CannotRun):
-        return decode(file.with_suffix(".json"), Report)
+    with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
+        report: Report = pickle.loads(file.with_suffix(".report").read_bytes())
+        return report
     return Report.empty(f"One of the run's processes {ending}.")
-
-
-def _run_part(file: Path) -> None:
-    with (
-        system.on_stop_signals(signal.default_int_handler),
-        Run(pickle.loads(file.read_bytes())) as run,
-    ):
-        run.launch()
-        run_pytest([run])
-    with system.on_stop_signals(signal.SIG_IGN):
-        file.with_suffix(".json").write_bytes(json_file(run.report))
-
-
-if __name__ == "__main__":
-    _run_part(Path(sys.argv[1]))

@@ -5,8 +5,10 @@ import os
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from ..running.run import Run
+if TYPE_CHECKING:
+    from ..running.run import Run
 
 _UNUSED_PLUGINS = """cacheprovider capture doctest faulthandler junitxml legacypath logging
     monkeypatch pastebin recwarn setuponly setupplan stepwise subtests terminalprogress
@@ -18,7 +20,7 @@ def suites_folder() -> Path:
 
 
 def run_pytest(
-    runs: list[Run], plugins: Sequence[object] = (), arguments: Sequence[str] = ("-pno:terminal",)
+    runs: list["Run"], plugins: Sequence[object] = (), arguments: Sequence[str] = ("-pno:terminal",)
 ) -> None:
     """Finds and runs the cases of runs that have been launched."""
     import pytest  # only now, while the workers start

@@ -1,6 +1,7 @@
 """Which cases a run takes, and what its report says before any of them has run."""
 
 import random
+import re
 import shlex
 import zlib
 from collections import Counter, defaultdict
@@ -21,6 +22,7 @@ from ..settings import PROFILE_NAMES, Settings
 from ..testbed.devices import Declined
 from ..testbed.starting import Testbed
 
+_MODE = re.compile(r"\[(eager|graph|tape)-")
 NAMES = {"device": PROFILE_NAMES, "capability": CAPABILITIES, "verb": VERBS}
 
 
@@ -147,9 +149,9 @@ def _own_share(cases: list[Definition], settings: Settings) -> list[Definition]:
 
 
 def own_part(cases: list[Definition], settings: Settings) -> list[Definition]:
-    """An op's cases stay in one process, since the library is slow at its first use of an op."""
+    """An op's cases stay together, as do a case's modes: the first of them fills the caches."""
     index, count = settings.part
-    keys = (case.cell[0] if case.cell else case.id for case in cases)
+    keys = (case.cell[0] if case.cell else _MODE.sub("[", case.id) for case in cases)
     return [
         c for c, key in zip(cases, keys, strict=True) if zlib.adler32(key.encode()) % count == index
     ]
