@@ -1,5 +1,7 @@
 """Ops by dtype and at their edges, against NumPy. `op_values` has an entry for each op."""
 
+import functools
+
 import numpy as np
 import pytest
 
@@ -80,12 +82,20 @@ def assert_placed(handle, placement, connection):
     assert found == placement
 
 
+@functools.cache
+def prepared(registry, name, dtype, edge, steps_around):
+    use = OPS[name].use(dtype, edge)
+    use = STEP_AROUND[name](use) if steps_around else use
+    return use, use.expected(registry.ops[name])
+
+
 @pytest.fixture
 def check(variant, connection, registry, measured, result_of, library_fault):
     name, dtype, edge = variant
-    use = OPS[name].use(dtype, edge)
-    use = STEP_AROUND[name](use) if library_fault else use
-    op, expected = use.op, use.expected(registry.ops[name])
+    # Each mode and profile has the same. Long ones are too large to keep.
+    prepare = prepared.__wrapped__ if edge == "long" else prepared
+    use, expected = prepare(registry, name, dtype, edge, bool(library_fault))
+    op = use.op
 
     def check(mode):
         with measured(*mode.verbs) as placement:

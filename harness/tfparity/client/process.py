@@ -18,6 +18,7 @@ from ..contract.values import NoResult
 from .log import Log, Sift
 
 _MAX_STRAY_BYTES = 2 * 2**20  # printed between a request and its reply
+_PIPE_BYTES = 2**16
 _WATCH_SECONDS = 0.1
 _END = b"\0the worker has ended\0\n"
 
@@ -50,7 +51,8 @@ class Process:
         self._limit: tuple[float, float] | None = None  # when it ends, and how long it was
         self._timed_out: TimedOut | None = None
         (its_input, requests), (output, its_output) = os.pipe(), os.pipe()
-        self._requests, self._output = os.fdopen(requests, "wb"), os.fdopen(output, "rb")
+        self._requests = os.fdopen(requests, "wb")
+        self._output = os.fdopen(output, "rb", _PIPE_BYTES)
         # In a session of its own: Ctrl-C is ours to handle, and its children can be found.
         self._child = subprocess.Popen(
             command,
@@ -78,7 +80,7 @@ class Process:
                 self._timed_out = TimedOut(f"within {limit[1]:g} s")
                 system.kill_family(self._child)
         os.set_blocking(its_input, True)
-        while os.read(its_input, 2**16):  # so that a request that is half sent does not block
+        while os.read(its_input, _PIPE_BYTES):  # so that a request that is half sent does not block
             pass
         os.close(its_input)
 

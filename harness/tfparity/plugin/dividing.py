@@ -2,6 +2,7 @@
 
 import contextlib
 import dataclasses
+import os
 import pickle
 import signal
 import subprocess
@@ -22,6 +23,8 @@ def run_divided(settings: Settings, meanwhile: Callable[[], object]) -> Report:
     """`meanwhile` is called once the processes are starting."""
     count, start = settings.process_count, time.monotonic()
     problems = []
+    # The cores are taken already, and NumPy's idle threads would spin on them.
+    environment = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
     with tempfile.TemporaryDirectory() as folder:
         children: dict[Path, subprocess.Popen[bytes]] = {}
         try:
@@ -29,7 +32,7 @@ def run_divided(settings: Settings, meanwhile: Callable[[], object]) -> Report:
                 part = dataclasses.replace(settings, part=(n, count))
                 (file := Path(folder, str(n))).write_bytes(pickle.dumps(part))
                 command = [sys.executable, "-P", "-m", f"{__package__}.part", str(file)]
-                children[file] = subprocess.Popen(command, start_new_session=True)
+                children[file] = subprocess.Popen(command, env=environment, start_new_session=True)
             meanwhile()
             for child in children.values():
                 child.wait()

@@ -49,4 +49,5 @@ def run_pytest(
         try:
             pytest.main(command, [fixtures, Front(runs, not settings.timing), *plugins])
         finally:
+            gc.freeze()  # or the first collection would take half a second to find that out
             gc.set_threshold(*thresholds)

@@ -19,6 +19,7 @@ from .dispatch import Dispatcher
 from .timing import time_script
 
 _MAX_REPLIES = 1000
+_PIPE_BYTES = 2**16
 
 
 class Server:
@@ -133,7 +134,7 @@ def serve(adapter_class: type[Adapter]) -> Server:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     server, decoder = Server(adapter_class), msgspec.json.Decoder(Request)
-    for line in filter(bytes.strip, sys.stdin.buffer):
+    for line in filter(bytes.strip, os.fdopen(0, "rb", _PIPE_BYTES, closefd=False)):
         try:
             reply = server.answer(decoder.decode(line))
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
