@@ -18,7 +18,7 @@ EXAMPLE = ["--adapter", shlex.join([sys.executable, str(ADAPTERS / "example/adap
 
 def test_example_adapter_passes(tfparity):
     assert tfparity("doctor", *EXAMPLE).status == 0
-    assert tfparity("run", *EXAMPLE).status == 0
+    assert tfparity("run", *EXAMPLE, "-k", "tensor or array").status == 0
 
 
 def test_tour_has_every_verb_that_a_binding_can_claim():

@@ -155,12 +155,6 @@ def test_deallocator_that_is_called_twice(tfparity, wrapped, monitor):
     assert all(re.search("deallocator.* twice", case["observed"]) for case in run.not_passed)
 
 
-def test_hello_alone_passes_no_case(tfparity):
-    run = tfparity("run", *fake_adapter("binding", "unsupported", "nothing works"))
-
-    assert (run.status, set(run.outcomes.values())) == (1, {"unsupported"})
-
-
 @pytest.mark.parametrize(
     ("script", "ids"),
     [

@@ -100,19 +100,6 @@ def test_verb_that_becomes_unsupported_must_be_listed(tfparity, run, file):
     )
 
 
-def test_what_is_lacking_is_listed_compactly(tfparity, run, file):
-    example = shlex.join([sys.executable, str(ROOT / "harness/adapters/example/adapter.py")])
-
-    repair(tfparity, run("", "--adapter", example))
-
-    scopes = [entry.scope for entry in read_entries(file)]
-    assert {"capability=graph", "verb=binding.allocate"} <= {*scopes}
-    # It has tensors of some dtypes, so that verb must not be excused altogether.
-    assert "verb=binding.tensor" not in scopes
-    green = run(None, "--adapter", example)
-    assert (green.status, len(scopes) < len(green.not_passed) / 30) == (0, True)
-
-
 def test_profile_that_the_binding_declines_must_be_listed(tfparity, run, file, compiler):
     _, _, *declining = *fake_adapter("worker.hello", "no_plugins"), "--no-monitor"
 

@@ -121,15 +121,6 @@ def test_without_a_compiler_the_emulated_gpu_is_left_out(tfparity, tmp_path):
     asked.assert_could_not_run("no C compiler", "Install")
 
 
-def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
-    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
-
-    assert tfparity(*options, env=cache).status == 0
-    assert tfparity(*options, env={**cache, "CC": "false"}).status == 0
-    assert [path.suffix for path in (tmp_path / "cache/tfparity").glob("*.*")] == [".so"]
-
-
 def test_each_build_of_the_library_gets_an_emulator_of_its_own(tmp_path, compiler):
     def emulator_for(build):
         (folder := tmp_path / build).mkdir()
@@ -137,16 +128,6 @@ def test_each_build_of_the_library_gets_an_emulator_of_its_own(tmp_path, compile
         return build_emulator(library, lambda: Registry([protos.OpDef(name="NoKernels")]))
 
     assert emulator_for("wheel") != emulator_for("conda")
-
-
-def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):
-    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
-    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
-    tfparity(*options, env=cache)
-    [emulator] = (tmp_path / "cache").rglob("*.so")
-    emulator.write_bytes(emulator.read_bytes()[:5000])
-
-    assert tfparity(*options, env=cache).status == 0
 
 
 def test_doctor_says_what_is_there_and_what_to_do(tfparity, library, tf, compiler):

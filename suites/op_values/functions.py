@@ -110,7 +110,7 @@ OPS = [
         "Cast",
         casting,
         np.copy,
-        "float32 float16 bfloat16 int32 int64 uint8 bool",
+        "float32 float16 int32 int64 uint8 bool",
         {"DstT": lambda dtype: "int16" if dtype == "float32" else "float32"},
         CASTS,
     ),

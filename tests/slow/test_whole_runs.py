@@ -1,10 +1,14 @@
 """The whole suite in other ways than the default one, and what takes long to wait for."""
 
 import hashlib
+import shlex
 import sys
 
-from running import ROOT, run_command
+from running import ROOT, fake_adapter, run_command
 
+from tfparity.results.known_failures import read_entries
+
+SHAPE_CASE = "eager::shape_result_stays_in_host_memory"
 ADAPTERS = ROOT / "harness/adapters"
 
 
@@ -52,3 +56,46 @@ def test_adapter_that_never_says_hello(tfparity):
     run = tfparity("run", "--device", "cpu", "--adapter", "sleep 600", "--timeout", "1")
 
     run.assert_could_not_run("no answer to worker.hello within 10 s")
+
+
+def test_hello_alone_passes_no_case(tfparity):
+    run = tfparity("run", *fake_adapter("binding", "unsupported", "nothing works"))
+
+    assert (run.status, set(run.outcomes.values())) == (1, {"unsupported"})
+
+
+def test_example_adapter_passes_and_what_it_lacks_is_listed_compactly(tfparity, tmp_path):
+    options = [
+        "run",
+        "--adapter",
+        shlex.join([sys.executable, str(ADAPTERS / "example/adapter.py")]),
+    ]
+
+    assert tfparity(*options).status == 0
+    tfparity("repair", "--add", "known.txt", "reports/latest")
+
+    scopes = [entry.scope for entry in read_entries(tmp_path / "known.txt")]
+    assert {"capability=graph", "verb=binding.allocate"} <= {*scopes}
+    # It has tensors of some dtypes, so that verb must not be excused altogether.
+    assert "verb=binding.tensor" not in scopes
+    green = tfparity(*options, "--known-failures=known.txt")
+    assert (green.status, len(scopes) < len(green.not_passed) / 30) == (0, True)
+
+
+def test_emulated_gpu_is_compiled_once(tfparity, tmp_path, compiler):
+    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
+
+    assert tfparity(*options, env=cache).status == 0
+    assert tfparity(*options, env={**cache, "CC": "false"}).status == 0
+    assert [path.suffix for path in (tmp_path / "cache/tfparity").glob("*.*")] == [".so"]
+
+
+def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):
+    cache = {"XDG_CACHE_HOME": str(tmp_path / "cache")}
+    options = ["run", "--device", "emulated-gpu", "--case", SHAPE_CASE, "--no-monitor"]
+    tfparity(*options, env=cache)
+    [emulator] = (tmp_path / "cache").rglob("*.so")
+    emulator.write_bytes(emulator.read_bytes()[:5000])
+
+    assert tfparity(*options, env=cache).status == 0
