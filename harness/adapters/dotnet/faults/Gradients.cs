@@ -1,3 +1,5 @@
+using Tensorflow.NumPy;
+
 // Faults of the gradients that the binding has written itself.
 static partial class Faults
 {
@@ -6,6 +8,22 @@ static partial class Faults
     {
         var b = tf.constant(new float[,] { { 1, 2 }, { 3, 4 } });
         return OnTape(tf.ones((2, 2)), a => tf.matmul(a, b, transpose_a: true));
+    }
+
+    // 4 6 4 6, not 3 3 7 7: BatchMatMul has its own copy of that mistake.
+    public static object AdjointBatchMatMul()
+    {
+        var b = tf.constant(new float[,,] { { { 1, 2 }, { 3, 4 } } });
+        return OnTape(tf.ones((1, 2, 2)), a => tf.batch_matmul(a, b, adj_x: true));
+    }
+
+    // (2, 3), not (1, 3): two unknown dimensions are taken to be equal, so the broadcast is not summed.
+    public static object UnknownBatchGradient()
+    {
+        using var session = new Session(new Graph().as_default());
+        var (x, row) = (tf.placeholder(tf.float32, (-1, 3)), tf.placeholder(tf.float32, (-1, 3)));
+        var gradient = tf.gradients(tf.multiply(x, row), row)[0];
+        return session.run(gradient, (x, np.ones((2, 3), tf.float32)), (row, np.ones((1, 3), tf.float32))).shape;
     }
 
     // null, as if the result did not depend on it.
