@@ -17,7 +17,7 @@ def test_every_workload_runs_on_every_profile(tfparity, compiler):
     run = tfparity("bench", "--device=cpu", "--device=emulated-gpu")
 
     devices = [workload["device"] for workload in run.bench["workloads"]]
-    assert (run.status, devices.count("cpu"), devices.count("emulated-gpu")) == (0, 17, 6)
+    assert (run.status, devices.count("cpu"), devices.count("emulated-gpu")) == (0, 17, 8)
     assert run.bench["left_out"] == {}
 
 

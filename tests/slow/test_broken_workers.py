@@ -131,7 +131,7 @@ def test_grandchild_that_holds_the_pipes_changes_nothing(tfparity, ending, outco
 
 
 def test_adapter_that_hangs_on_every_case_is_given_up(tfparity):
-    run = tfparity("run", *fake_adapter("binding", "hang"), "--timeout=0.1")
+    run = tfparity("run", *fake_adapter("binding", "hang"), "--timeout=0.1", "-n", "1")
 
     run.assert_could_not_run("gave up after 10 cases had timed out")
     assert list(run.outcomes.values()) == ["timeout"] * 10

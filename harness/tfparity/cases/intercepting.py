@@ -48,7 +48,6 @@ def _intercepts_a_harmless_op(attempt: Attempt, interceptor: Any) -> bool:
             run(op, handle)
         return bool(interceptor.executions())
 
-    return all(
-        any(is_intercepted(run, op) for op in _HARMLESS_OPS)
-        for run in (context.execute, context.call)
-    )
+    has_wrappers = "wrappers" in attempt.connection.identity.capabilities
+    ways = [context.execute, context.call] if has_wrappers else [context.execute]
+    return all(any(is_intercepted(run, op) for op in _HARMLESS_OPS) for run in ways)

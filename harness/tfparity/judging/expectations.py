@@ -65,9 +65,9 @@ def expected_outcome(case: Definition, target: Target) -> str | None:
         raise CannotRun(f"The case {case.id} has no whole row of expected outcomes.", remedy)
     if not profile.is_vendors_device:
         return row[_column(profile)]
-    # What holds on every device that was measured must hold on a vendor's too.
+    # What holds on every device that was measured must hold on a vendor's, which may lack kernels.
     seen = {row[p.name].replace(p.short_device, profile.short_device) for p in _MEASURED}
-    return seen.pop() if len(seen) == 1 else None
+    return seen.pop() if len(seen) == 1 and row["needs a kernel"] == "no" else None
 
 
 def _column(profile: Profile) -> str:

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from .. import system
 from ..errors import CannotRun, problem_of
+from ..results.loading import decode
 from ..results.merging import join
 from ..results.report import Report
 from ..settings import Settings
@@ -51,7 +52,6 @@ def run_divided(settings: Settings, meanwhile: Callable[[], object]) -> Report:
 
 def _report_of(child: subprocess.Popen[bytes], file: Path) -> Report:
     ending = system.describe_exit(child.wait())
-    with contextlib.suppress(OSError, EOFError, pickle.UnpicklingError):
-        report: Report = pickle.loads(file.with_suffix(".report").read_bytes())
-        return report
+    with contextlib.suppress(CannotRun):
+        return decode(file.with_suffix(".json"), Report)
     return Report.empty(f"One of the run's processes {ending}.")

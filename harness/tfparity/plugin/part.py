@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from .. import system
+from ..render.files import json_file
 from ..running.run import Run
 from .launching import run_pytest
 
@@ -20,7 +21,7 @@ def run_part(file: Path) -> None:
         run.launch()
         run_pytest([run])
     with system.on_stop_signals(signal.SIG_IGN):
-        file.with_suffix(".report").write_bytes(pickle.dumps(run.report))
+        file.with_suffix(".json").write_bytes(json_file(run.report))
     gc.freeze()  # or the interpreter would search every object for garbage on its way out
 
 
