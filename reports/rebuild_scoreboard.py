@@ -29,7 +29,7 @@ def run(name: str, out: Path) -> Path:
 def take_picture() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1800, "height": 1200})
+        page = browser.new_page(viewport={"width": 2500, "height": 1800})
         page.goto((SITE / "index.html").resolve().as_uri())
         page.locator("table").screenshot(path=SITE / "scoreboard.png")
 
