@@ -27,7 +27,13 @@ delegate void Release(ref Buffer buffer);
 delegate void Free(IntPtr data, size_t length, IntPtr argument);
 delegate void NarrowFree(IntPtr data, int length, IntPtr argument);
 enum Small : byte { Float = 1 }
-static class Names { public const string Library = "lib" + "tensorflow"; }
+[StructLayout(LayoutKind.Auto)] struct Loose { IntPtr op; int index; }
+static class Names {
+    public const string Library = "lib" + "tensorflow";
+    public const CharSet Wide = CharSet.Unicode, Narrow = CharSet.Ansi;
+    public const UnmanagedType Text = UnmanagedType.LPWStr;
+    public const bool No = false;
+}
 """
 NEW_TENSOR = "Handle TF_NewTensor(int t, long[] d, int n, void* p, size_t s, {} f, IntPtr a)"
 SET_TARGET = "void TF_SetTarget(Handle o, string target)"
@@ -77,6 +83,8 @@ def verdicts(found):
         "void TF_SetAttrBoolList(IntPtr d, byte[] n, bool* values, int count)",
         "void TF_SetTarget(Handle o, [MarshalAs(UnmanagedType.AnsiBStr)] string target)",
         "void TF_DeleteGraph(SafeHandle graph)",
+        "void TF_DeleteGraph(ref byte graph)",
+        "long TF_Dim(Handle t, [MarshalAs(UnmanagedType.U4)] int index)",
         "Handle? TF_NewGraph()",
         "void* TF_NewGraph()",
         "void TF_FinishOperation(IntPtr d, Handle status)",
@@ -112,6 +120,10 @@ def test_a_right_declaration_raises_nothing(audit, declaration):
         ("error pointer-depth", GET_SHAPE.format("ref long[]")),
         ("error pointer-depth", "void TF_DeleteGraph(ref Wrapper graph)"),
         ("error pointer-depth", "long TF_Dim(Handle t, ref int index)"),
+        ("error pointer-depth", "IntPtr TF_GraphOperationByName(string name, Handle graph)"),
+        ("error pointer-depth", "void TF_DeleteGraph(byte[] graph)"),
+        ("error pointer-depth", "void TF_DeleteStatus(out int status)"),
+        ("error struct", "void TF_GraphToGraphDef(Handle g, string buffer, Handle s)"),
         ("error struct", "void TF_AddInput(IntPtr d, ref Output input)"),
         ("error struct", "void TF_AddInput(IntPtr d, Backwards input)"),
         ("error struct", "void TF_AddInputList(IntPtr d, Packed[] inputs, int n)"),
@@ -125,6 +137,9 @@ def test_a_right_declaration_raises_nothing(audit, declaration):
             ("error width", f"void TF_SetTarget(Handle o, [MarshalAs(UnmanagedType.{f})] string t)")
             for f in ("BStr", "TBStr", "LPTStr", "LPWStr")
         ),
+        ("error width", "void TF_SetTarget(Handle o, [MarshalAs(Names.Text)] string t)"),
+        ("error uncallable", "long TF_Dim(Handle t, [MarshalAs(UnmanagedType.I8)] int index)"),
+        ("error uncallable", "void TF_SetAttrShapeList(nint d, nint n, long[][] a, nint r, int c)"),
         ("error uncallable", "HandleRef TF_NewGraph()"),
         ("error uncallable", "SafeHandle TF_NewGraph()"),
         ("error uncallable", "Base? TF_NewGraph()"),
@@ -159,6 +174,8 @@ def test_attributes_choose_the_symbol_and_the_marshalling(audit):
     ("default", "options", "expected"),
     [
         ("Ansi", ", CharSet = CharSet.Auto", ["error width"]),
+        ("Ansi", ", CharSet = Names.Wide", ["error width"]),
+        ("Unicode", ", CharSet = Names.Narrow", []),
         ("Unicode", "", ["error width"]),
         ("Auto", "", ["error width"]),
         ("Unicode", ", CharSet = CharSet.Ansi", []),
@@ -224,6 +241,7 @@ def test_each_branch_that_can_be_built_is_audited(audit):
         "TF_TensorByteSize",
     }
     assert (found.checked, len(found.findings)) == (4, 4)
+    assert [left.line for left in found.unresolved] == [9]  # that of TF_Never
 
 
 @pytest.mark.parametrize(
@@ -231,6 +249,13 @@ def test_each_branch_that_can_be_built_is_audited(audit):
     [
         (imported("Foreign TF_NumDims(Handle t)"), "the type Foreign is not in these sources"),
         (imported("int TF_NumDims([MarshalUsing(typeof(M))] int t)"), "custom marshaller"),
+        (imported(SET_TARGET, ", CharSet = Elsewhere.Set"), "marshalled as Set"),
+        (imported("void TF_SetTarget(Handle o, [MarshalAs(21)] string t)"), "MarshalAs(21)"),
+        (imported("int TF_NumDims(Handle t)", ", PreserveSig = Names.No"), "PreserveSig"),
+        (imported("void TF_AddInput(IntPtr d, Loose input)"), "the layout of Loose"),
+        (imported("void TF_DeleteBuffer(byte[] buffer)"), "it is bytes"),
+        (f"#if A && B && !C\n{imported('void TF_Gone()')}\n#endif", "#if leaves it out"),
+        ('IntPtr gone = NativeLibrary.GetExport(library, "TF_Gone");', "at run time"),
         (imported("void F()", ", EntryPoint = Elsewhere.Name"), "EntryPoint of F"),
         (imported("void TF_DeleteGraph(Loop g)") + "struct Loop { Loop a; }", "defined by itself"),
         (imported("int TF_NumDims(Handle t,, int)"), "could not be parsed"),

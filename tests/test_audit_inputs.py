@@ -7,7 +7,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from audit_samples.archives import write
+from audit_samples.archives import packed, write
 from audit_samples.executables import pe
 from running import compile_library
 
@@ -62,6 +62,28 @@ def test_a_binding_is_audited_in_its_archive(audit, path):
     assert found.unresolved == []
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("B.CS", WRONG),
+        ("bin/program", PLUGIN),
+        ("bin/program.exe", PLUGIN),
+        ("tensorflow.so", PLUGIN),  # as PHP and Ruby name an extension
+        ("b.aar", {"jni/b.dll": PLUGIN}),
+        ("b.whl", {"b/.dylibs/b.dll": PLUGIN}),
+        ("b.tgz", {"bin/program": PLUGIN}),
+        ("artifact.zip", {"b.whl": packed(".whl", {"b.dll": PLUGIN})}),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
+)
+def test_a_fault_beside_sound_sources_is_found_whatever_holds_it(audit, name, content):
+    write(Path("src", name), content)
+
+    found = audit("src")
+
+    assert (found.count("error"), found.unresolved) == (1, [])
+
+
 def test_a_symlinked_folder_is_read_once(audit):
     write(Path("shared/B.cs"), WRONG)
     Path("src/linked").symlink_to("../shared")
@@ -78,10 +100,17 @@ def test_what_is_passed_over_is_listed(audit):
     write(Path("src/pointer.so"), "version https://git-lfs.github.com/spec/v1")
     write(Path("src/cut.jar"), b"PK")
     write(Path("src/odd.cs"), b"//  " + WRONG.encode("utf-16-le"))
+    write(Path("src/.libs/b.dll"), PLUGIN)
+    write(Path("src/.github/ci.yml"), "")
+    write(Path("src/Native.fs"), "")
+    write(Path("src/late.dll"), pe(code=b"TF_NewStatus"))
 
     said = left_out(audit("src"))
 
-    assert len(said) == 5
+    assert len(said) == 8
+    assert "hidden" in said["src/.libs"]
+    assert "its language is not read" in said["src/Native.fs"]
+    assert "may look it up at run time" in said["src/late.dll"]
     assert "leads nowhere" in said["src/gone"]
     assert "above the one given" in said["src/up"]
     assert "is not an ELF, PE or Mach-O file" in said["src/pointer.so"]

@@ -13,6 +13,7 @@ from packaging.requirements import Requirement
 from running import ROOT
 
 from tfparity import system
+from tfparity.client.process import Crashed, Process
 from tfparity.errors import CannotRun
 from tfparity.machine.library import find_frameworks, find_headers, find_library
 from tfparity.machine.prefix import prefix_environment
@@ -186,6 +187,16 @@ def test_unclosed_quote_is_refused_on_windows_too(monkeypatch):
 
     with pytest.raises(CannotRun, match="No closing quotation"):
         Settings.read({"adapter": r'"C:\my adapter'})
+
+
+def test_a_workers_end_is_seen_without_set_blocking(monkeypatch):
+    """Windows lacks it before Python 3.12."""
+    monkeypatch.delattr(os, "set_blocking")
+    worker = Process([sys.executable, "-Sc", ""], os.environ, bytes)
+
+    with pytest.raises(Crashed, match="exited with status 0"):
+        worker.receive()
+    worker.close()
 
 
 @given(st.lists(st.text("a \\'\"#\n")))

@@ -3,12 +3,13 @@ variables:
   # Where pip finds tfparity. It is set here, since a fork does not get the project's variables.
   TFPARITY_SOURCE: git+https://HOST/OWNER/tfparity.git@COMMIT
 
-default:
+.tfparity: # not `default`, which would change your other jobs too
   image: python:3.11
   before_script:
     - pip install "tfparity[cpu] @ $TFPARITY_SOURCE"
 
 parity-shard:
+  extends: .tfparity
   stage: test
   parallel: 3
   script:
@@ -21,6 +22,7 @@ parity-shard:
     paths: [shards]
 
 parity:
+  extends: .tfparity
   stage: test
   needs: [parity-shard]
   when: always

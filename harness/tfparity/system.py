@@ -92,6 +92,11 @@ def split_command(line: str) -> list[str]:
     return list(words)
 
 
+def make_blocking(descriptor: int) -> None:
+    if hasattr(os, "set_blocking"):  # Windows has it from Python 3.12
+        os.set_blocking(descriptor, True)
+
+
 def describe_exit(status: int) -> str:
     if status >= 0:
         return f"exited with status {status}"

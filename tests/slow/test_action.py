@@ -75,6 +75,12 @@ def test_no_shell_reads_the_arguments_and_a_red_run_is_summarized(step, tmp_path
     assert "does not exist" in (tmp_path / "page").read_text()
 
 
+def test_a_run_that_is_not_as_expected_fails_the_step(step, tmp_path):
+    (tmp_path / "known.txt").write_text("no_such::case  # so the entry is stale\n")
+
+    assert step("tfparity", arguments=f"{ONE_TEST} --known-failures known.txt").status == 1
+
+
 def test_unclosed_quote_is_one_message(step):
     run = step("tfparity", arguments="-k 'open")
 
@@ -92,3 +98,4 @@ def test_recipe_gives_inputs_that_exist_and_needs_nothing_that_a_fork_lacks(reci
 
     assert set() < set(re.findall(r"^ {10}(\w+):", after, re.M)) <= DEFAULTS.keys()
     assert not re.search(r"\b(vars|secrets)\.", before + after)
+    assert ("--device gpu" in after) == bool(re.search(r"runs-on: .*\bgpu\b", before))

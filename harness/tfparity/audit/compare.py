@@ -140,9 +140,14 @@ def _pointer(ours: Pointer, theirs: Pointer, slot: _Slot) -> Remarks:
             yield slot.wrong("pointer-depth", "points to a handle; the header has the handle")
         elif isinstance(target, Unknown) and ours.managed:
             yield Unknown(f"{slot.name}: {target.why}")
+        elif ours.string or ours.array or (ours.managed and not _is_placeholder(target)):
+            yield slot.wrong("pointer-depth", "is the binding's own data; the header has a handle")
     elif isinstance(theirs.target, Signature) and isinstance(target, Signature):
         yield from _signature(target, theirs.target, slot)
-    elif not (isinstance(theirs.target, Struct) and _is_placeholder(target)):
+    elif isinstance(theirs.target, Struct) and _is_placeholder(target) and not ours.string:
+        if ours.array:
+            yield Unknown(f"{slot.name}: it is bytes, where the header has a struct")
+    else:
         written = ours.managed and not (theirs.const or ours.array)
         name = f"each element of {slot.name}" if ours.array else f"the target of {slot.name}"
         inner = replace(slot, name=name, received=written, in_memory=True, in_array=ours.array)

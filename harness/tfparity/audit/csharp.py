@@ -5,35 +5,35 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from .csharp_builds import Build
-from .csharp_constants import value
+from .csharp_constants import choice, value
 from .csharp_names import Project, Sources
 from .csharp_refusals import refusals
-from .csharp_syntax import File, Syntax, argument, attribute_name, last_word
-from .csharp_types import WIDE_SETS, Marshaller
+from .csharp_syntax import File, Syntax, argument, attribute_name
+from .csharp_types import Marshaller
 from .declarations import Declarations, Function, Source, Unknown
 
 _IMPORTS = ("DllImport", "LibraryImport")
-_GARBLED = "it has zero bytes, so it may not be text in a known encoding"
 _NOT_IMPORTS = {"MarshalAs", "Obsolete", "SuppressGCTransition", "SuppressUnmanagedCodeSecurity"}
+_STRING_OPTIONS = ("CharSet", "StringMarshalling", "StringMarshallingCustomType")
 _METHODS = ("method_declaration", "local_function_statement")
 
 
 def read(paths: Sequence[Path]) -> Declarations:
     """Reads the build with no conditional symbol, one with each, and one with them all."""
     sources, found = Sources(paths), Declarations()
-    found.unread += [Source(path, None, _GARBLED) for path in sources.garbled]
     tested: set[str] = set()
     for defined in (builds := [frozenset[str]()]):
         _read_build(Project(sources, Build(defined, tested)), found)
         wanted = [*(frozenset([symbol]) for symbol in sorted(tested)), frozenset(tested)]
-        builds += [choice for choice in dict.fromkeys(wanted) if choice not in builds]
+        builds += [build for build in dict.fromkeys(wanted) if build not in builds]
+    found.unread += sources.unread()
     return found
 
 
 def _read_build(project: Project, found: Declarations) -> None:
     files = list(project.files.values())
     defaults = {
-        _project_folder(file.path.absolute().parent): last_word(argument(attribute))
+        _project_folder(file.path.absolute().parent): choice(argument(attribute), project)
         for file in files
         for attribute in file.all("attribute")
         if attribute_name(attribute) == "DefaultCharSet"
@@ -91,15 +91,12 @@ def _read_import(
     if not isinstance(symbol, str):
         found.unread.append(method.source(f"the EntryPoint of {method.name} is not resolved"))
         return
-    strings = last_word(argument(attribute, "CharSet") or argument(attribute, "StringMarshalling"))
+    given = (argument(attribute, name) for name in _STRING_OPTIONS)
+    strings = choice(next(filter(None, given), None), project)
     at_run_time = attribute_name(attribute) == "DllImport"  # else the compiler writes the call
-    marshaller = Marshaller(
-        project,
-        wide=(strings or (at_run_time and default_strings)) in WIDE_SETS,
-        custom_strings=bool(argument(attribute, "StringMarshallingCustomType")),
-    )
+    marshaller = Marshaller(project, strings or (default_strings if at_run_time else ""))
     signature = marshaller.signature(method)
-    if last_word(argument(attribute, "PreserveSig")) == "false":
+    if choice(argument(attribute, "PreserveSig"), project) not in ("", "true"):
         signature = Unknown("PreserveSig = false rewrites the signature")
     library = str(value(argument(attribute), project) or "")
     refused = tuple(refusals(method, project)) if at_run_time else ()

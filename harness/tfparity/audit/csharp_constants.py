@@ -8,6 +8,7 @@ from typing import Any
 from .csharp_names import Project
 from .csharp_syntax import Syntax, last_word
 
+_INTEROP_ENUMS = ("CharSet", "LayoutKind", "StringMarshalling", "UnmanagedType")
 _UNARY: dict[str, Callable[[Any], int]] = {"-": operator.neg, "+": operator.pos, "~": operator.inv}
 _BINARY: dict[str, Callable[[Any, Any], int | str]] = {
     "+": operator.add,
@@ -39,9 +40,19 @@ def value(expression: Syntax | None, project: Project) -> int | str | None:
             case "binary_expression":
                 combine = _BINARY[last_word(expression.field("operator"))]
                 return combine(*(value(part, project) for part in parts))
+            case "boolean_literal":
+                return text
+            case "member_access_expression" if last_word(parts[0]) in _INTEROP_ENUMS:
+                return last_word(expression)
             case "identifier" | "member_access_expression":
                 return _named(text.removeprefix("global::"), expression, project)
     return None
+
+
+def choice(expression: Syntax | None, project: Project) -> str:
+    """The member of one of .NET's enums, or the boolean, that an attribute is given."""
+    found = value(expression, project)
+    return found if isinstance(found, str) else last_word(expression)
 
 
 def member_value(member: Syntax, project: Project) -> int | None:

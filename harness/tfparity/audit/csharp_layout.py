@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from . import declarations as d
-from .csharp_constants import value
+from .csharp_constants import choice, value
 from .csharp_names import Project
-from .csharp_syntax import Syntax, argument, attribute, last_word
+from .csharp_syntax import Syntax, argument, attribute
 
 
 def fields_of(struct: Syntax) -> Iterator[tuple[Syntax, Syntax]]:
@@ -36,6 +36,9 @@ def lay_out(
     pack = value(argument(layout, "Pack"), project) if argument(layout, "Pack") else 0
     size = value(argument(layout, "Size"), project) if argument(layout, "Size") else 0
     unknown = d.Unknown(f"the layout of {parts[0].name} could not be worked out")
+    order = choice(argument(layout), project) or "Sequential"
+    if order not in ("Sequential", "Explicit"):
+        return unknown
     if not (isinstance(pack, int) and isinstance(size, int)) or _is_irregular(parts):
         return unknown
     fields: list[tuple[int, d.Type]] = []
@@ -45,7 +48,7 @@ def lay_out(
             return member
         alignment = min(_alignment(member), pack or 8)
         offset: int | str | None = end + -end % alignment
-        if last_word(argument(layout)) == "Explicit":
+        if order == "Explicit":
             offset = value(argument(attribute(owner, "FieldOffset")), project)
         if not isinstance(offset, int) or offset < end or "fixed" in owner.modifiers:
             return unknown

@@ -10,11 +10,14 @@ from pathlib import Path
 from ..user_files import read_bytes
 from .csharp_builds import Build
 from .csharp_syntax import File, Syntax
+from .declarations import Source
 
 MAX_BYTES = 16 * 2**20
 # These only choose which files to parse: most of a binding is generated code that is not needed.
 _MAY_DECLARE = re.compile(rb"(?:class|struct|enum|record)\s+(?:(?:struct|class)\s+)?@?(\w+)")
 _MAY_MATTER = re.compile(rb"DllImport|LibraryImport|DefaultCharSet|extern\s|delegate |global using")
+_IMPORT = re.compile(rb"DllImport|LibraryImport")
+_LOOKUP = re.compile(rb"GetExport|GetProcAddress|dlsym")
 
 
 class Sources:
@@ -22,16 +25,31 @@ class Sources:
 
     def __init__(self, paths: Sequence[Path]) -> None:
         self._texts = {path: _utf8(read_bytes(path, MAX_BYTES)) for path in paths}
-        self.garbled = [path for path, text in self._texts.items() if b"\0" in text]
         self._parse = functools.cache(File)
         self.essential = [path for path, text in self._texts.items() if _MAY_MATTER.search(text)]
+        self._unbuilt = {path: _lines_of_imports(self._texts[path]) for path in self.essential}
         self.mentions: dict[str, list[Path]] = defaultdict(list)
         for path, text in self._texts.items():
             for name in set(_MAY_DECLARE.findall(text)):
                 self.mentions[name.decode()].append(path)
 
     def parse(self, path: Path, build: Build) -> File:
-        return self._parse(path, build.preprocess(self._texts[path]))
+        text = build.preprocess(self._texts[path])
+        if self._unbuilt.get(path):
+            self._unbuilt[path] -= _lines_of_imports(text)
+        return self._parse(path, text)
+
+    def unread(self) -> Iterator[Source]:
+        """What the builds so far cannot have shown."""
+        for path, text in self._texts.items():
+            if b"\0" in text:
+                yield Source(
+                    path, None, "it has zero bytes, so it may not be text in a known encoding"
+                )
+            if b"TF" in text and _LOOKUP.search(text):
+                yield Source(path, None, "it looks functions up at run time")
+            for line in sorted(self._unbuilt.get(path, ())):
+                yield Source(path, line, "#if leaves it out of each build that was read")
 
 
 class Project:
@@ -92,6 +110,10 @@ class Project:
             for found in self.files[path].all("type"):
                 if not found.children("type_parameter_list"):
                     self._types[".".join([*found.scope, found.name])].append(found)
+
+
+def _lines_of_imports(text: bytes) -> set[int]:
+    return {number for number, line in enumerate(text.splitlines(), 1) if _IMPORT.search(line)}
 
 
 def _utf8(data: bytes) -> bytes:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from . import declarations as d
+from .csharp_constants import choice
 from .csharp_names import Project
 from .csharp_syntax import Syntax, argument, attribute, last_word
-from .csharp_types import Marshaller
+from .csharp_types import FORMS, NUMBER_FORMS, Marshaller
 
 
 def refusals(method: Syntax, project: Project) -> Iterator[str]:
@@ -15,23 +16,32 @@ def refusals(method: Syntax, project: Project) -> Iterator[str]:
     for name, owner, written in slots:
         is_result = owner is method
         given = attribute(owner, "MarshalAs", target="return" if is_result else "")
-        if written and last_word(argument(given)) != "CustomMarshaler":
+        if written and (form := choice(argument(given), project)) != "CustomMarshaler":
             received = is_result or bool(owner.modifiers & {"ref", "out"})
             if why := _refusal(_plain(written, project), is_result, received, project):
                 yield f"{name} is {why}"
+            elif form in FORMS and _is_other_number(_plain(written, project), form, project):
+                yield f"{name} is {written.text}, which cannot be marshalled as {form}"
 
 
 def _refusal(written: Syntax, is_result: bool, received: bool, project: Project) -> str:
     if written.kind == "array_type":
         if is_result:
             return "an array, whose length the marshaller cannot know"
-        if _handle(_plain(written.children()[0], project), project):
+        if (element := _plain(written.children()[0], project)).kind == "array_type":
+            return "an array of arrays, which the marshaller does not convert"
+        if _handle(element, project):
             return "an array of handles, which the marshaller does not convert"
     elif written.kind == "generic_name" and written.children()[0].text in ("Span", "ReadOnlySpan"):
         return "a span, which only LibraryImport converts"
     elif received and (handle := _handle(written, project)) not in ("", "concrete"):
         return f"{handle}, which the marshaller can pass but cannot make"
     return ""
+
+
+def _is_other_number(written: Syntax, form: str, project: Project) -> bool:
+    """MarshalAs may restate a number's width, but not change it."""
+    return form not in NUMBER_FORMS.get(Marshaller(project).type(written), [form])
 
 
 def _handle(written: Syntax, project: Project) -> str:

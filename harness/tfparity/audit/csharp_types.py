@@ -4,10 +4,10 @@ import functools
 from dataclasses import dataclass, replace
 
 from . import declarations as d
-from .csharp_constants import member_value
+from .csharp_constants import choice, member_value
 from .csharp_layout import fields_of, lay_out
 from .csharp_names import Project
-from .csharp_syntax import Syntax, argument, attribute, last_word
+from .csharp_syntax import Syntax, argument, attribute
 
 _NAMES: dict[d.Type, str] = {
     d.Void(): "void",
@@ -26,14 +26,23 @@ _BUILT_IN = {name: meaning for meaning, names in _NAMES.items() for name in name
 _BOOL_BITS = {"I1": 8, "U1": 8, "VariantBool": 16, "I2": 16, "U2": 16}
 _NARROW_TEXT = ("LPStr", "LPUTF8Str", "AnsiBStr", "I1", "U1")
 _WIDE_TEXT = ("LPWStr", "LPTStr", "BStr", "TBStr", "HString", "I2", "U2")
-WIDE_SETS = ("Unicode", "Auto", "Utf16")  # Auto is UTF-16 on Windows
+_NARROW_SETS = ("", "None", "Ansi", "Utf8")
+_WIDE_SETS = ("Unicode", "Auto", "Utf16")  # Auto is UTF-16 on Windows
+NUMBER_FORMS: dict[d.Type, tuple[str, ...]] = {
+    **{d.Integer(8 * size): (f"I{size}", f"U{size}") for size in (1, 2, 4, 8)},
+    **{d.Float(8 * size): (f"R{size}",) for size in (4, 8)},
+    d.Word(): ("SysInt", "SysUInt"),
+    d.Integer(32, is_bool=True): ("I1", "U1", "Bool", "VariantBool"),
+}
+FORMS = {"LPArray", "LPStruct", "Struct", "FunctionPtr", *_NARROW_TEXT, *_WIDE_TEXT}.union(
+    *NUMBER_FORMS.values()
+)
 
 
 @dataclass(frozen=True)
 class Marshaller:
     project: Project
-    wide: bool = False  # strings are UTF-16
-    custom_strings: bool = False
+    char_set: str = ""  # or the StringMarshalling
     raw: bool = False  # behind an unsafe pointer, where nothing is converted
     field: bool = False  # whose pointers are not followed: a struct may point to itself
     form: str = ""  # the UnmanagedType of a MarshalAs
@@ -51,11 +60,11 @@ class Marshaller:
     def slot(self, owner: Syntax, written: Syntax | None, target: str = "") -> d.Type:
         """A parameter, result or field, under its own attributes."""
         given = attribute(owner, "MarshalAs", target=target)
-        form, element = last_word(argument(given)), last_word(argument(given, "ArraySubType"))
+        form, element = (choice(argument(given, n), self.project) for n in ("", "ArraySubType"))
         if form == "CustomMarshaler" or attribute(owner, "MarshalUsing", target=target):
             return d.Unknown("it has a custom marshaller")
-        if not written or form.startswith("ByVal"):
-            return d.Unknown(f"{owner.text} is not understood")
+        if not written or not {form, element} <= {"", *FORMS}:
+            return d.Unknown(f"{(given or owner).text} is not understood")
         inner = replace(self, form=form, element_form=element).type(written)
         if form == "LPStruct" or (not target and owner.modifiers & {"ref", "out", "in"}):
             return d.Pointer(inner, managed=True)
@@ -99,16 +108,22 @@ class Marshaller:
                 )
         if name.startswith(("System.", "Microsoft.")):
             name = name.rpartition(".")[2]
-        wide = self.form in _WIDE_TEXT or (self.wide and self.form not in _NARROW_TEXT)
         if name in ("bool", "Boolean"):
             return d.Integer(8 if self.raw else _BOOL_BITS.get(self.form, 32), is_bool=True)
         if name in ("char", "Char"):
-            return d.Integer(16 if wide or self.raw else 8)
+            return d.Integer(16) if self.raw else self._character()
         if name in ("string", "String", "StringBuilder"):
-            if self.custom_strings and not self.form:
-                return d.Unknown("it has a custom marshaller")
-            return d.Pointer(d.Integer(16 if wide else 8), string=True)
+            unit = self._character()
+            return unit if isinstance(unit, d.Unknown) else d.Pointer(unit, string=True)
         return _BUILT_IN.get(name, d.Unknown(f"the type {name} is not in these sources"))
+
+    def _character(self) -> d.Integer | d.Unknown:
+        given = self.form or self.char_set
+        if given in (*_NARROW_TEXT, *_NARROW_SETS):
+            return d.Integer(8)
+        if given in (*_WIDE_TEXT, *_WIDE_SETS):
+            return d.Integer(16)
+        return d.Unknown(f"its text is marshalled as {given}, which is not understood")
 
 
 @functools.cache
@@ -123,8 +138,8 @@ def _declared(parts: tuple[Syntax, ...], plain: Marshaller) -> d.Type:
         base = plain.type(bases[0]) if bases else d.Integer(32)
         return replace(base, enum=plain.enum(first)) if isinstance(base, d.Integer) else base
     if first.kind == "delegate_declaration":
-        strings = last_word(argument(attribute(first, "UnmanagedFunctionPointer"), "CharSet"))
-        inner = Marshaller(plain.project, wide=strings in WIDE_SETS)
+        char_set = argument(attribute(first, "UnmanagedFunctionPointer"), "CharSet")
+        inner = Marshaller(plain.project, choice(char_set, plain.project))
         return d.Pointer() if plain.field else d.Pointer(inner.signature(first))
     if any(child.type == "struct" for child in first.node.children):
         return _struct(parts, plain)

@@ -3,6 +3,7 @@
 import contextlib
 import re
 from collections.abc import Iterator
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 
 from pycxxfilt import demangle
@@ -31,11 +32,14 @@ def check_imports(
 ) -> set[str]:
     """Returns the symbols that the binary takes from TensorFlow."""
     place, imports = Source(binary.path), binary.imports()
-    if binary.is_assembly and re.search(rb"\0TFE?_", binary.path.read_bytes()):
+    if binary.is_assembly and _holds(binary, rb"\0TFE?_"):
         why = "it is a .NET assembly, whose declarations are read only from C# sources"
         audit.leave(binary.path.name, why, place)
     needs = [name for need in binary.needs if _TENSORFLOW.fullmatch(name := Path(need).name)]
     if not (needs or any(n.startswith(PREFIXES) or _OWN.match(_plain(n)) for n in imports)):
+        if not binary.is_assembly and _holds(binary, rb"TFE?_(New|Delete)[A-Z]"):
+            why = "it names the C API but imports none of it, so it may look it up at run time"
+            audit.leave(binary.path.name, why, place)
         return set()
     if binary.runs_with(loaded[0]):
         loaded = [*loaded, *_also_loaded(binary, needs, loaded, audit)]
@@ -64,6 +68,11 @@ def check_imports(
         audit.leave(binary.path.name, why, place)
     audit.checked += len(ours)
     return ours
+
+
+def _holds(binary: Binary, pattern: bytes) -> bool:
+    with binary.path.open("rb") as file, mmap(file.fileno(), 0, access=ACCESS_READ) as content:
+        return bool(re.search(pattern, content))
 
 
 def _is_tensorflow(how: Import) -> bool:

@@ -12,7 +12,10 @@ from .findings import Audit
 from .headers import Headers
 
 _FORMAT_BY_SUFFIX = {".so": "ELF", ".dylib": "Mach-O", ".dll": "PE"}
-_LIBRARY_FILE = re.compile(r"(lib|_pywrap_)?tensorflow(_cc|_framework|_common)?\..*")
+_LIBRARY_FILE = re.compile(
+    r"libtensorflow(_cc|_framework)?(\.(so|dylib|dll|\d+))+"
+    r"|(_pywrap_)?tensorflow(_cc|_framework|_common)?(\.\d+)*\.dll"
+)
 
 
 def is_tensorflow(path: Path) -> bool:

@@ -75,10 +75,10 @@ def _audit_binding(
     unique = {file.resolve(): file for found in files.values() for file in found}.values()
     used: dict[Path, set[str]] = {}  # by each file
     for suffix, read in FRONT_ENDS.items():
-        if sources := [file for file in unique if file.suffix == suffix]:
+        if sources := [file for file in unique if file.suffix.lower() == suffix]:
             used |= check_declarations(read(sources), _usable(headers, audit), exports, audit)
     for file in unique:
-        if file.suffix not in FRONT_ENDS:
+        if not _is_source(file):
             try:
                 used[file] = check_imports(read_binary(file), loaded, headers, audit)
             except CannotRun as error:
@@ -90,13 +90,17 @@ def _audit_binding(
     idle = [
         path
         for path, found in files.items()
-        if not any(f.resolve() in useful or (useful and f.suffix in FRONT_ENDS) for f in found)
+        if not any(f.resolve() in useful or (useful and _is_source(f)) for f in found)
     ]
     if idle:
         unread = [f"{left.file}: {left.message}" for left in audit.unresolved[:3]]
         remedy = "Give C# sources that import from TensorFlow, or native code that links to it."
         raise CannotRun("\n".join([f"{idle[0]} holds nothing to audit.", *unread]), remedy)
     return set().union(*used.values())
+
+
+def _is_source(file: Path) -> bool:
+    return file.suffix.lower() in FRONT_ENDS
 
 
 def _usable(headers: Headers | None, audit: Audit) -> Headers:

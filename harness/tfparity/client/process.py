@@ -70,7 +70,7 @@ class Process:
         self._child.wait()
         system.kill_family(self._child)
         self._ended.set()
-        os.set_blocking(its_output, True)  # the worker may have changed that, as Node does
+        system.make_blocking(its_output)  # the worker may have changed that, as Node does
         with contextlib.suppress(OSError), os.fdopen(its_output, "wb") as output:
             output.write(_END)
 
@@ -79,7 +79,7 @@ class Process:
             if (limit := self._limit) and time.monotonic() > limit[0]:
                 self._timed_out = TimedOut(f"within {limit[1]:g} s")
                 system.kill_family(self._child)
-        os.set_blocking(its_input, True)
+        system.make_blocking(its_input)
         while os.read(its_input, _PIPE_BYTES):  # so that a request that is half sent does not block
             pass
         os.close(its_input)

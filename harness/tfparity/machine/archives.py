@@ -21,16 +21,20 @@ from .cache import sha256_of
 
 MAX_BYTES = 16 * 2**30  # of all its members, unpacked
 MAX_MEMBERS = 500_000
-COMPILED = re.compile(r".+\.(so(\.\d+)*|dylib|jnilib|dll|pyd|node)", re.I)
-_ZIPS = (".jar", ".whl", ".nupkg", ".zip")
+COMPILED = re.compile(r".+\.(so(\.\d+)*|dylib|jnilib|dll|exe|pyd|node)", re.I)
+_ZIPS = (".jar", ".war", ".aar", ".whl", ".nupkg", ".zip")
 _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-# Only what tfparity reads is kept: compiled files, and these.
-_ALSO_KEPT = re.compile(r"(.*/)?include/.*|.*(\.h|\.cs|\.csproj|\.jar|\.dist-info/METADATA)")
+# Only what tfparity reads is kept: compiled files, archives, and these. A program has no suffix.
+_ALSO_KEPT = re.compile(r"(.*/)?(include/.*|[^./]+)|.*\.(h|cs|csproj|fs|vb)", re.I)
 _origins: dict[Path, Path] = {}  # the archive that each folder was unpacked from
 
 
 def is_archive(path: Path) -> bool:
-    return path.name.lower().endswith(_ZIPS + _TARS) and path.is_file()
+    return _is_packed(path.name) and path.is_file()
+
+
+def _is_packed(name: str) -> bool:
+    return name.lower().endswith(_ZIPS + _TARS)
 
 
 def as_named(path: Path) -> Path:
@@ -42,7 +46,7 @@ def as_named(path: Path) -> Path:
 
 
 def unpacked(archive: Path) -> Path:
-    """The folder with its libraries, headers and C# sources, and those of the jars within it."""
+    """The folder with its libraries, headers and C# sources, and those of archives within it."""
     cache = platformdirs.user_cache_path("tfparity").resolve() / "unpacked"
     try:
         entry = cache / sha256_of(archive)[:16]
@@ -110,7 +114,8 @@ class _Unpacking:
             why = "two of its members have one name" if is_clash else str(error)
             why = why.partition("\n")[0].rstrip(":") or "it is cut short"
             remedy = "Check that the file was downloaded whole."
-            raise CannotRun(f"{self._archive} is damaged: {why}.", remedy) from None
+            what = f"{folder.name} in {self._archive}" if nested else self._archive
+            raise CannotRun(f"{what} is damaged: {why}.", remedy) from None
 
     def _write(self, archive: Path, folder: Path, nested: bool) -> None:
         files, links = set(), {}
@@ -124,17 +129,18 @@ class _Unpacking:
                 with content, (folder / name).open("wb") as file:
                     shutil.copyfileobj(content, file, 2**20)
                 files.add(name)
-        for jar in sorted(name for name in files if name.endswith(".jar")):
+        for name in sorted(filter(_is_packed, files)):
             if nested:
-                raise self._refusal("has jars within jars within it")
-            packed = (folder / jar).replace(folder.with_name("nested.jar"))
-            self.unpack(packed, folder / jar, nested=True)
+                raise self._refusal("has archives within archives within it")
+            packed = (folder / name).replace(folder.with_name(f"nested-{Path(name).name}"))
+            self.unpack(packed, folder / name, nested=True)
             packed.unlink()
-        for name in filter(_is_kept, links):
+        # A link with no suffix is to a folder or a program, which is read where it is.
+        for name in (name for name in links if _is_kept(name) and Path(name).suffix):
             target = name
             for _ in range(40):  # as many as Linux follows
                 target = self._inside(links.get(target, target), name)
-            if target in files and not target.endswith(".jar"):
+            if target in files and not _is_packed(target):
                 _link(folder / name, folder / target)
 
     def _count(self, member: _Member) -> None:
@@ -157,7 +163,7 @@ class _Unpacking:
 
 
 def _is_kept(name: str) -> bool:
-    return bool(COMPILED.fullmatch(name) or _ALSO_KEPT.fullmatch(name))
+    return bool(COMPILED.fullmatch(name) or _ALSO_KEPT.fullmatch(name) or _is_packed(name))
 
 
 def _link(path: Path, target: Path) -> None:

@@ -18,8 +18,14 @@ _X86 = re.compile("x86|x64|amd64")
 _ARM = re.compile("aarch64|arm64")
 
 
-def files_under(place: Path, skip: Skip) -> Iterator[Path]:
-    """The files in an archive or a folder, through links but outside hidden folders."""
+def _ignore(*_: object) -> None:
+    pass
+
+
+def files_under(
+    place: Path, skip: Skip = _ignore, on_hidden: Callable[[Path], None] = _ignore
+) -> Iterator[Path]:
+    """All the files in an archive; or a folder's, through links but outside hidden folders."""
     root = unpacked(place) if is_archive(place) else place
     folders, seen, above = [root], {root.resolve()}, root.resolve().parents
     while folders:
@@ -37,7 +43,9 @@ def files_under(place: Path, skip: Skip) -> Iterator[Path]:
                     yield path
                 elif not path.exists():
                     skip(path, "it is a link that leads nowhere")
-            elif path.name.startswith(".") or (real := path.resolve()) in seen:
+            elif path.name.startswith(".") and root == place:
+                on_hidden(path)
+            elif (real := path.resolve()) in seen:
                 continue
             elif real in above:
                 skip(path, "it is a link to a folder above the one given")
@@ -48,9 +56,9 @@ def files_under(place: Path, skip: Skip) -> Iterator[Path]:
 
 def search_for_library(place: Path) -> Path | None:
     """The one libtensorflow at any depth of an archive or a folder, or in a folder's archives."""
-    files = list(files_under(place, _ignore))
+    files = list(files_under(place))
     archives = [f for f in files if _TENSORFLOWS.search(f.name) and is_archive(f)]
-    found = _libraries(files) or _libraries(f for a in archives for f in files_under(a, _ignore))
+    found = _libraries(files) or _libraries(f for a in archives for f in files_under(a))
     # A NuGet package holds one for each platform, and Maven keeps a jar for each in one folder.
     found = [file for file in found if _SUFFIX in file.suffixes] or found
     foreign = _X86 if _ARM.search(platform.machine().lower()) else _ARM
@@ -72,7 +80,3 @@ def _libraries(files: Iterable[Path]) -> list[Path]:
             if file.match(pattern):
                 found.setdefault(file.parent, file)
     return list(found.values())
-
-
-def _ignore(path: Path, why: str) -> None:
-    pass
