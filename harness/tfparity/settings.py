@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self
 
 from . import system
 from .errors import CannotRun
+from .manifest import manifest_of
 from .out_folder import DEFAULT_OUT
 
 PROFILE_NAMES = ["cpu", "gpu", "emulated-gpu", "plugin"]
@@ -44,7 +45,8 @@ def _path(text: str) -> Path:
 
 
 def _command(text: str) -> str:
-    system.split_command(text)
+    if not manifest_of(text):
+        system.split_command(text)
     return text
 
 
@@ -79,7 +81,7 @@ class Settings:
     binding: str | None = _option(None, "--binding", "NAME",
         "A Python binding: reference (the default), tensorflow, or another that is installed.")
     adapter: str | None = _option(None, "--adapter", "COMMAND",
-        "The command that starts another binding's adapter.", _command)
+        "Another binding's adapter: its command, or the folder of its adapter.toml.", _command)
     devices: tuple[str, ...] = _option((), "--device", "PROFILE",
         f"{', '.join(PROFILE_NAMES)}; repeat for several.", repeatable=True)
     plugin: Path | None = _option(None, "--plugin", "PATH",
@@ -133,8 +135,10 @@ class Settings:
     def read(cls, given: Mapping[str, Any]) -> Self:
         """From the command line's text for each field, or None where there is none."""
         values: dict[str, Any] = {}
-        for name, text in given.items():
-            option = OPTIONS[name]
+        manifest = manifest_of(given.get("adapter"))
+        defaults = manifest.options if manifest else {}
+        for name, typed in given.items():
+            option, text = OPTIONS[name], defaults.get(name) if typed is None else typed
             if option.repeatable:
                 values[name] = tuple(map(option.value_of, text or ()))
             elif not option.metavar or name == "keyword":  # as in pytest, -k may be empty

@@ -1,33 +1,21 @@
-"""The Rust and Go adapters: built, run against their known failures, and linted."""
-
-import shlex
+"""The adapters in other languages: built, run against their known failures, and linted."""
 
 import pytest
 from running import ROOT, run_command
 
 from tfparity.machine.prefix import prefix_environment
-
-ADAPTERS = ROOT / "harness/adapters"
-# language: (the command that runs the adapter, its linters, which must print nothing)
-LANGUAGES = {
-    "rust": (
-        ["cargo", "run", "-q", "--manifest-path", str(ADAPTERS / "rust/Cargo.toml")],
-        ["cargo fmt --check", "cargo clippy -q -- -D warnings"],
-    ),
-    "go": (["go", "run", "-C", str(ADAPTERS / "go"), "."], ["gofmt -l .", "go vet ./..."]),
-}
+from tfparity.manifest import manifest_of
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", ["rust", "go"])
 def test_adapter(tfparity, program, compiler, library, language):
     """One test for each, so that two processes never build one adapter."""
-    command, linters = LANGUAGES[language]
-    program(command[0])
-    folder = ADAPTERS / language
-    options = ["--adapter", shlex.join(command), "--timeout=120"]
+    folder = ROOT / "harness/adapters" / language
+    manifest = manifest_of(str(folder))
+    program((manifest.build or manifest.command)[0])
 
-    doctor = tfparity("doctor", *options, "--device=cpu")
-    run = tfparity("run", *options, "--known-failures", folder / "known-failures.txt")
+    doctor = tfparity("doctor", "--adapter", folder, "--device=cpu")
+    run = tfparity("run", "--adapter", folder)
 
     assert (doctor.status, run.status) == (0, 0), doctor.stdout + doctor.stderr + run.stdout
     assert "failed" in run.outcomes.values()
@@ -38,6 +26,7 @@ def test_adapter(tfparity, program, compiler, library, language):
         "crashed",
     )
     assert is_collected_early == (language == "go")  # graft's Tensor.Value
-    for linter in linters:
-        linted = run_command(folder, *linter.split(), env=prefix_environment(library))
+    assert manifest.linters
+    for linter in manifest.linters:
+        linted = run_command(folder, *linter, env=prefix_environment(library))
         assert (linted.status, linted.stdout) == (0, ""), linted.stderr

@@ -11,6 +11,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
 
 from .. import system
 from ..contract.messages import MAX_MESSAGE_BYTES, REPLY_MARK
@@ -44,7 +45,13 @@ class TimedOut(NoResult):
 
 
 class Process:
-    def __init__(self, command: Sequence[str], environment: Mapping[str, str], sift: Sift) -> None:
+    def __init__(
+        self,
+        command: Sequence[str],
+        folder: Path | None,
+        environment: Mapping[str, str],
+        sift: Sift,
+    ) -> None:
         self.log = Log(sift)
         self.end_is_known = False  # we stopped it, or a request has met its death
         self._ended = threading.Event()
@@ -59,6 +66,7 @@ class Process:
             stdin=its_input,
             stdout=its_output,
             stderr=self.log.pipe,
+            cwd=folder,
             env=environment,
             start_new_session=True,
         )

@@ -5,6 +5,7 @@ import difflib
 import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TypeVar
 
 from .. import system
@@ -32,6 +33,7 @@ class Supervisor:
     setup: Setup
     timeout: float
     environment: dict[str, str]  # on top of this process's
+    folder: Path | None = None  # where it runs
     sift_log: Sift = bytes
     connection: Connection | None = field(default=None, init=False)
     _greeted: bool = field(default=False, init=False)
@@ -42,7 +44,7 @@ class Supervisor:
         paths = {"TFPARITY_LIBRARY": self.setup.library, "TFPARITY_PLUGIN": self.setup.plugin or ""}
         try:
             environment = {**os.environ, **self.environment, **paths}
-            process = Process(self.command, environment, self.sift_log)
+            process = Process(self.command, self.folder, environment, self.sift_log)
         except OSError as error:
             raise CannotStart(f"{self.command[0]} cannot be run: {error.strerror}") from None
         self.connection, self._greeted = Connection(process, self.setup), False

@@ -29,6 +29,10 @@ def run_divided(settings: Settings, meanwhile: Callable[[], object]) -> Report:
     with tempfile.TemporaryDirectory() as folder:
         children: dict[Path, subprocess.Popen[bytes]] = {}
         try:
+            if settings.adapter:
+                from ..machine.bindings import build_adapter  # slow to import
+
+                build_adapter(settings)
             for n in range(count):
                 part = dataclasses.replace(settings, part=(n, count))
                 (file := Path(folder, str(n))).write_bytes(pickle.dumps(part))

@@ -14,17 +14,16 @@ from ..client.supervisor import CannotStart, Supervisor
 from ..contract.values import PROTOCOL, Identity, NoResult, Setup
 from ..errors import CannotRun
 from ..machine import profiles
-from ..machine.bindings import REFERENCE, command_of
+from ..machine.bindings import REFERENCE, adapter_command, build_adapter, library_for
 from ..machine.cache import sha256_of
 from ..machine.cuda import CompiledKernels, cuda_environment
 from ..machine.emulator import build_emulator
-from ..machine.library import HOW_TO_GET_ONE, find_library
+from ..machine.library import HOW_TO_GET_ONE
 from ..machine.prefix import prefix_environment
 from ..machine.profiles import CPU, Profile
 from ..machine.registry import Registry
 from ..machine.vendor import VendorExpectations
 from ..settings import Settings
-from ..system import split_command
 from ..versions import in_range, release_of
 from . import hardware, instruments, plugins
 from .devices import Absent, Broken, find_device
@@ -43,10 +42,12 @@ class Testbed:
         self.settings = settings
         self._asked_for = profiles.asked_for(settings)
         self.candidates = self._asked_for or profiles.BUILT_IN
-        adapter, stated = settings.adapter, settings.expectations
-        self._command = split_command(adapter) if adapter else command_of(settings.binding)
+        stated = settings.expectations
         self._vendor = VendorExpectations.read(stated) if stated else VendorExpectations()
-        self.library = find_library(settings.library)
+        if settings.part[1] == 1:  # a divided run has built it before it divided
+            build_adapter(settings)
+        self._command, self._folder = adapter_command(settings)
+        self.library = library_for(settings)
         self.targets: dict[str, Target] = {}
         self.left_out: dict[str, CannotRun] = {}
         self._launched: dict[str, Target] = {}  # under "", the library's inspector
@@ -175,7 +176,8 @@ class Testbed:
             environment |= prefix_environment(self.library)
         if profile.uses_gpu:
             environment |= cuda_environment(self.library, environment)
-        worker = Supervisor(command, setup, self.settings.timeout, environment)
+        folder = self._folder if command is self._command else None
+        worker = Supervisor(command, setup, self.settings.timeout, environment, folder)
         target = Target(profile, worker, None, self._vendor)
         self._open.callback(target.close)
         if is_under_test and not self.settings.timing:
