@@ -22,14 +22,15 @@ def second_device(context, device):
 @needs_accelerator
 @capability("handles")
 @pytest.mark.parametrize("dtype", ["float32", "int32", "complex128", "bool"])
-def test_copy_between_devices(context, device, second_device, dtype):
+def test_copy_between_devices(context, device, second_device, if_supported, dtype):
     """A copy from one device to another lives there, and outlives its source."""
     first = context.handle(extremes(dtype)).copy_to(device)
 
     second = first.copy_to(second_device)
     first.close()
 
-    assert (second.device, second.backing_device) == (second_device, second_device)
+    with if_supported():
+        assert (second.device, second.backing_device) == (second_device, second_device)
     assert second.copy_to(device).copy_to(HOST).numpy() == exactly(extremes(dtype))
 
 

@@ -16,14 +16,15 @@ def context(request, new_context):
 
 
 @pytest.mark.parametrize("dtype", NUMBERS)
-def test_there_and_back(context, device, dtype):
+def test_there_and_back(context, device, if_supported, dtype):
     """A copy to the device and back keeps the dtype, the shape and every value."""
     there = context.handle(extremes(dtype)).copy_to(device)
     back = there.copy_to(HOST)
 
     assert (there.numpy(), back.numpy()) == (exactly(extremes(dtype)),) * 2
-    assert (there.device, there.backing_device) == (device, device)
-    assert (back.device, back.backing_device) == (HOST, HOST)
+    with if_supported():
+        assert (there.device, there.backing_device) == (device, device)
+        assert (back.device, back.backing_device) == (HOST, HOST)
 
 
 def test_large_copy_is_whole(context, device):
@@ -33,24 +34,26 @@ def test_large_copy_is_whole(context, device):
     assert context.handle(values).copy_to(device).copy_to(HOST).numpy() == exactly(values)
 
 
-def test_source_stays_where_it_was(context, device):
+def test_source_stays_where_it_was(context, device, if_supported):
     """Copying neither moves nor changes the source."""
     source = context.handle(M)
 
     source.copy_to(device).close()
 
-    assert (source.device, source.backing_device) == (HOST, HOST)
+    with if_supported():
+        assert (source.device, source.backing_device) == (HOST, HOST)
     assert source.numpy() == exactly(M)
 
 
-def test_to_the_same_device(context, device):
+def test_to_the_same_device(context, device, if_supported):
     """A copy to where the handle already is makes a new handle, which outlives the old."""
     first = context.handle(M).copy_to(device)
 
     second = first.copy_to(device)
     first.close()
 
-    assert (second.device, second.backing_device) == (device, device)
+    with if_supported():
+        assert (second.device, second.backing_device) == (device, device)
     assert second.numpy() == exactly(M)
 
 

@@ -79,7 +79,7 @@ def test_shape_result_stays_in_host_memory(context, device):
 @eager
 @sync_and_async
 @upstream("Native/CApiEagerTest.Execute_MatMul_CPU")
-def test_matmul_result_outlives_its_inputs(new_context, device, asynchronous):
+def test_matmul_result_outlives_its_inputs(new_context, device, closes_children, asynchronous):
     """MatMul on the CPU gives one result, whose tensor outlives input, handle and context."""
     context = new_context(asynchronous=asynchronous)
     matrix = context.handle(M)
@@ -88,7 +88,8 @@ def test_matmul_result_outlives_its_inputs(new_context, device, asynchronous):
     matrix.close()
     tensor = product.resolve()
     product.close()
-    context.close()
+    if not closes_children(context):
+        context.close()
 
     assert tensor.byte_size == 16
     assert tensor.numpy() == exactly(np.float32([[7, 10], [15, 22]]))

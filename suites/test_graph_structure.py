@@ -180,7 +180,7 @@ def test_update_edge(graph, new_session):
 
 @graphs
 @upstream("Native/SessionTest.Session")
-def test_session_sees_later_operations(binding, graph, new_session):
+def test_session_sees_later_operations(binding, graph, new_session, closes_children):
     """A session runs what is added to its graph after it was opened, and then closes."""
     feed = placeholder(graph)
     add = graph.add("AddN", [feed, constant(graph, "scalar", 2)], name="add")
@@ -189,7 +189,8 @@ def test_session_sees_later_operations(binding, graph, new_session):
 
     neg = graph.add("Neg", add, name="neg")
     [result] = session.run([neg], {feed: binding.tensor(np.int32(7))})
-    session.close()
+    if not closes_children(session):
+        session.close()
 
     assert (result.numpy(), result.byte_size) == (exactly(np.int32(-9)), 4)
 

@@ -129,11 +129,17 @@ def test_long_lists(host, repeated):
 
 
 @parametrize("kind", ["tensor", "handle", "graph"])
-def test_close_frees_at_once(binding, new_context, heap_in_use, kind):
+def test_close_frees_at_once(binding, new_context, closes_children, heap_in_use, kind):
     """Closing frees the memory without waiting for the object to be collected."""
+
+    def handle_or_its_owner():
+        context = new_context()
+        handle = context.handle(FLOATS)
+        return context if closes_children(context) else handle
+
     make = {
         "tensor": lambda: binding.tensor(FLOATS),
-        "handle": lambda: new_context().handle(FLOATS),
+        "handle": handle_or_its_owner,
         "graph": lambda: heavy_graph(binding),
     }
     objects = [make[kind]() for _ in range(4)]
@@ -292,6 +298,22 @@ def test_variable_goes_with_its_context(new_context, device, growth, release):
     assert growth(fill_a_context) == NO_LEAK
 
 
+@parametrize("kind", ["context", "session"])
+def test_results_of_a_closed_owner(binding, new_context, new_session, growth, kind):
+    """A result is freed when its context or session was closed first."""
+
+    def close_the_owner():
+        if kind == "context":
+            owner = new_context()
+            owner.execute("Neg", owner.handle(FLOATS), device=HOST)
+        else:
+            owner = new_session(heavy_graph(binding))
+            owner.run(["value"])
+        owner.close()
+
+    assert growth(close_the_owner) == NO_LEAK
+
+
 def test_graph(binding, growth, release):
     """A graph is freed, and so is the tensor that was made for its constant."""
     assert growth(lambda: release(heavy_graph(binding))) == NO_LEAK
@@ -371,17 +393,22 @@ def test_buffer(binding, growth, read):
     )
 
 
-@parametrize("outcome", ["imported", "refused"])
-def test_import(binding, growth, failing, outcome):
+@parametrize("how", ["imported", "refused", "imported-closed", "refused-closed"])
+def test_import(binding, growth, refused, how):
     """An import frees its buffer and its graph, whether it succeeds or not."""
     graph_def = heavy_graph(binding).graph_def()
 
-    if outcome == "imported":
-        assert growth(lambda: binding.graph().import_graph_def(graph_def)) == NO_LEAK
-    else:
-        cut = graph_def[:-20]
-        broken = failing("graph.import_graph_def", lambda: binding.graph().import_graph_def(cut))
-        assert growth(broken) == NO_LEAK
+    def import_into_a_new_graph():
+        graph = binding.graph()
+        if "refused" in how:
+            with refused("graph.import_graph_def"):
+                graph.import_graph_def(graph_def[:-20])
+        else:
+            graph.import_graph_def(graph_def)
+        if "closed" in how:
+            graph.close()
+
+    assert growth(import_into_a_new_graph) == NO_LEAK
 
 
 @c_api

@@ -72,8 +72,10 @@ def test_handle_outlives_its_collected_context(binding, context, device, abandon
 
 
 @both_kinds
-def test_result_outlives_session_and_feed(binding, graph, new_session, abandon, array):
-    """A fetched tensor keeps its values when its feed, session and graph are gone."""
+def test_result_outlives_session_and_feed(
+    binding, graph, new_session, abandon, closes_children, refused, array
+):
+    """A result outlives its feed, session and graph, or is refused if its session releases it."""
     x, session = (
         placeholder(graph, "x", "string" if array is WORDS else "float32"),
         new_session(graph),
@@ -85,7 +87,11 @@ def test_result_outlives_session_and_feed(binding, graph, new_session, abandon, 
     abandon(fed, session, graph)
     churn(binding)
 
-    assert result.numpy() == exactly(array)
+    if closes_children(session):
+        with refused("tensor.numpy"):
+            result.numpy()
+    else:
+        assert result.numpy() == exactly(array)
 
 
 @both_kinds

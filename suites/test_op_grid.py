@@ -110,7 +110,8 @@ def check(variant, connection, registry, measured, result_of, library_fault):
             ):
                 assert result == result_of(name, array, op.rounds, op.sums)
             if mode.has_handles:
-                assert_placed(values[0], placement, connection)
+                with connection.if_supported():
+                    assert_placed(values[0], placement, connection)
 
     return check
 

@@ -288,15 +288,21 @@ def test_element_count_overflow(binding, measured):
 
 
 @handles
-def test_handle_outlives_its_context(context, device, connection, measured):
-    """Closing a context does not pull the device from under a handle."""
+def test_handle_outlives_its_context(
+    context, device, connection, measured, closes_children, refused
+):
+    """A handle outlives its closed context, or is refused if that releases it."""
     copy = context.handle(M).copy_to(device)
     context.close()
     if "memory" in connection.identity.capabilities:  # closing may only drop a reference
         connection.worker.collect()
 
-    with measured() as expected:
-        assert ("readable", copy.numpy()) == (expected, exactly(M))
+    if closes_children(context):
+        with refused("handle.numpy"):
+            copy.numpy()
+    else:
+        with measured() as expected:
+            assert ("readable", copy.numpy()) == (expected, exactly(M))
 
 
 @c_api

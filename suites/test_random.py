@@ -123,7 +123,7 @@ def are_unrelated(first, second):
 
 
 @each(by_dtype)
-def test_distribution(mode, variant, measured):
+def test_distribution(mode, variant, measured, if_supported):
     """The draws are within the op's range, have its mean and deviation, and are independent."""
     name, dtype = variant
     use, (mean, deviation, low, high, near) = use_of(name, dtype), RANDOM[name].distribution
@@ -149,7 +149,8 @@ def test_distribution(mode, variant, measured):
             pairs = draws.reshape(-1, 2).astype(float)
             assert abs(np.corrcoef(*pairs.T)[0, 1]).round(6) < 6 / len(pairs) ** 0.5
         if mode.has_handles:
-            assert where(value) == placement
+            with if_supported():
+                assert where(value) == placement
 
 
 @each(ops("unseeded", stateless=False))

@@ -1,6 +1,7 @@
-"""The reference adapter, misbehaving on request: fake_adapter.py VERB ACTION [ARGUMENT]."""
+"""The reference adapter, misbehaving on request: fake_adapter.py VERB ACTION [ARGUMENT]..."""
 
 import atexit
+import itertools
 import os
 import re
 import signal
@@ -111,18 +112,21 @@ def misbehave(action, argument, request, reply):
     return None
 
 
-def main(verb, action, argument=""):
-    if action == "crash_for_good" and Path(argument).exists():
+def main(*words):
+    """Each misbehaviour has three words, but the last may leave its argument out."""
+    script = list(itertools.zip_longest(*[iter(words)] * 3, fillvalue=""))
+    if any(action == "crash_for_good" and Path(path).exists() for _, action, path in script):
         sys.exit("gone for good")
     server = Server(ReferenceAdapter)
     for line in sys.stdin.buffer:
         request = msgspec.json.decode(line, type=Request)
-        if action == "one_round" and request.verb == verb:
+        if (request.verb, "one_round", "") in script:
             request.args = msgspec.Raw(re.sub(rb'"rounds":\d+', b'"rounds":1', request.args))
         reply = server.answer(request)
         seen.add(request.verb)
-        if verb in (request.verb, "*") or (verb == "binding" and request.on == 1):
-            reply = misbehave(action, argument, request, reply)
+        for verb, action, argument in script:
+            if verb in (request.verb, "*") or (verb == "binding" and request.on == 1):
+                reply = misbehave(action, argument, request, reply)
         if reply:
             write(REPLY_MARK + msgspec.json.encode(reply) + b"\n")
 

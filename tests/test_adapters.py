@@ -9,6 +9,7 @@ import jsonschema
 import pytest
 from running import ROOT, fake_adapter
 
+from tfparity.contract import values
 from tfparity.contract.messages import VERBS
 from tfparity.judging.tour import TOUR
 
@@ -45,11 +46,22 @@ def test_doctor_finds_nothing_wrong_with_the_reference(tfparity):
         (["worker.repeat", "result", "[]"], "no answer to 2 requests"),
     ],
 )
-def test_doctor_names_the_first_mistake(tfparity, script, phrase):
+def test_doctor_names_a_mistake(tfparity, script, phrase):
     doctor = tfparity("doctor", *fake_adapter(*script))
 
     assert doctor.status == 1
-    assert phrase in doctor.stdout.partition("The first mistake: ")[2].splitlines()[0]
+    [mistake] = re.findall("^Mistake .*", doctor.stdout, re.M)
+    assert phrase in mistake
+
+
+def test_doctor_lists_every_mistake_at_once(tfparity):
+    script = ["tensor.rank", "result", "7", "graph.add", "hang", "", "handle.dtype", "crash"]
+
+    doctor = tfparity("doctor", *fake_adapter(*script), "--timeout=1")
+
+    blamed = re.findall(r"^Mistake \d+: (\S+):", doctor.stdout, re.M)
+    assert (doctor.status, blamed) == (1, ["tensor.rank", "handle.dtype", "graph.add"])
+    assert re.search("^Not tried .*session.run.*graph.add is broken", doctor.stdout, re.M)
 
 
 def test_python_binding_needs_only_an_entry_point(tfparity, tmp_path):
@@ -84,3 +96,15 @@ def test_transcript_in_the_manual_keeps_to_the_schema():
             (reply["result"], of_verb["result"]),
         ):
             jsonschema.validate(value, {**part, "$defs": schema["$defs"]})
+
+
+def test_manual_shows_the_wire_form_of_every_record():
+    definitions = json.loads((ROOT / "docs/protocol.schema.json").read_text())["$defs"]
+    manual = (ROOT / "docs/adapters.md").read_text()
+    shown = dict(re.findall(r"^\| `([A-Z]\w+)` \| `(\{.*?\})` \|", manual, re.M))
+    records = vars(values).keys() & definitions.keys()
+
+    assert shown.keys() == records - {"Request", "Reply", "Error", "Array", "Attr"}
+    for name, example in shown.items():
+        jsonschema.validate(json.loads(example), {**definitions[name], "$defs": definitions})
+        assert json.loads(example).keys() == definitions[name]["properties"].keys()

@@ -568,6 +568,11 @@ def each_run_leaks_134_bytes():
     wrap(Session, "run")(lambda original, *args: ctypes.CDLL(None).malloc(134) and original(*args))
 
 
+def axis_is_a_tuples_index():
+    """No fault: an index exception is an ordinary way to refuse an index."""
+    Tensor.dim = lambda self, axis: self.shape[axis if axis >= 0 else self.rank]
+
+
 def close_waits_for_the_collector():
     """No fault, but no closing either."""
     gc.disable()

@@ -196,6 +196,18 @@ def fails_with(request: pytest.FixtureRequest, attempt: Attempt) -> Block:
 
 
 @pytest.fixture
+def if_supported(attempt: Attempt) -> Callable[[], AbstractContextManager[None]]:
+    """For checks that a case makes by the way, such as where a value lives."""
+    return attempt.connection.if_supported
+
+
+@pytest.fixture
+def closes_children(connection: Connection) -> Callable[[Any], bool]:
+    """Whether the adapter says that closing this object releases those that came from it."""
+    return lambda owner: owner.kind in connection.identity.closes_children
+
+
+@pytest.fixture
 def measured(attempt: Attempt) -> Measured:
     return Measured(attempt)
 

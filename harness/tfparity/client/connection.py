@@ -2,7 +2,7 @@
 
 import contextlib
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 import msgspec
@@ -12,6 +12,7 @@ from ..contract import verbs
 from ..contract.messages import VERBS, Verb
 from ..contract.program import Program, Step
 from ..contract.values import Fault, Identity, NoResult, Refused, Reply, Request, Setup, Unsupported
+from .closing import left_open
 from .process import Crashed, Process
 from .remote import REMOTE_CLASSES, Remote
 
@@ -32,6 +33,7 @@ class Connection:
         """Says hello without waiting, so that workers can start side by side."""
         self.process = process
         self.answered_verbs: set[str] = set()  # with a result or an error
+        self.withheld: set[str] = set()  # verbs that are known to be broken, and are not sent
         self.mark: Callable[[], Any] = dict  # how far a watcher of the process has got
         self._ids = itertools.count(1)
         self._forget_case()
@@ -58,19 +60,48 @@ class Connection:
         if not self._needs_reset or self.process.end_is_known:
             return
         try:
-            self.worker.reset()
-            # Any answer shows life.
-            with contextlib.suppress(Unsupported, Fault, Refused):
-                self.worker.ping()
-            del self.program.steps[-2:]
+            try:
+                for request in self._closing():
+                    self._receive(self._send(request))
+            finally:
+                if not self.process.end_is_known:
+                    self._reset()
         finally:
             self._needs_reset = False
 
+    def _reset(self) -> None:
+        self.worker.reset()
+        with contextlib.suppress(Unsupported, Fault, Refused):  # any answer shows life
+            self.worker.ping()
+        del self.program.steps[-2:]
+
+    def _closing(self, first: int = 0) -> list[Request]:
+        """The requests that close what must be closed, from the object numbered `first` on."""
+        still_open = left_open(self.results, self.identity) if self.identity.must_close else []
+        return [
+            self._request(VERBS[f"{one.kind}.close"], one.number, {})
+            for one in still_open
+            if one.number >= first
+        ]
+
     def record(self, action: Callable[[], Result]) -> tuple[Program, Result]:
-        """The part of the case that `action` carries out, and what it returns."""
+        """The part of the case that `action` carries out, and what it returns.
+
+        The part ends by closing what must be closed, though the case can still use that.
+        """
         setup, objects = list(self.program.steps), self._object_count
         result = action()
-        return Program(self.program.steps[len(setup) :], setup, objects), result
+        closing = [Step(request, Reply(request.id)) for request in self._closing(objects)]
+        return Program([*self.program.steps[len(setup) :], *closing], setup, objects), result
+
+    @contextlib.contextmanager
+    def if_supported(self) -> Iterator[None]:
+        """The case goes on without this block's checks if the binding lacks one of its verbs."""
+        start = len(self.program.steps)
+        with contextlib.suppress(Unsupported):
+            yield
+        for step in self.program.steps[start:]:
+            step.is_optional = True
 
     def set_up(self, program: Program) -> None:
         """Make the objects that a program from another case uses. They get the same numbers."""
@@ -97,6 +128,8 @@ class Connection:
 
     def _call(self, verb: Verb, on: int, arguments: dict[str, Any]) -> Any:
         self.require(verb.capability)
+        if verb.name in self.withheld:
+            raise Unsupported(f"{verb.name} is broken")
         return self._receive(self._send(self._request(verb, on, arguments)))
 
     def _request(self, verb: Verb, on: int, arguments: dict[str, Any]) -> Request:

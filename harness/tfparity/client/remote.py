@@ -10,12 +10,14 @@ Send = Callable[[Verb, int, dict[str, Any]], Any]
 
 
 class Remote:
+    kind: str
+
     def __init__(self, send: Send, number: int) -> None:
         self._send = send
         self.number = number
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__}>"
+        return f"<{self.kind}>"
 
 
 def _member(verb: Verb) -> Any:
@@ -25,7 +27,9 @@ def _member(verb: Verb) -> Any:
     return property(method) if verb.is_property else method
 
 
-REMOTE_CLASSES = {
-    kind: type(kind, (Remote,), {v.attribute: _member(v) for v in VERBS.values() if v.kind == kind})
-    for kind in KINDS
-}
+def _class_of(kind: str) -> type:
+    members = {verb.attribute: _member(verb) for verb in VERBS.values() if verb.kind == kind}
+    return type(kind, (Remote,), {"kind": kind, **members})
+
+
+REMOTE_CLASSES = {kind: _class_of(kind) for kind in KINDS}

@@ -9,6 +9,7 @@ from .verbs import BINDING
 class Step(Struct):
     request: Request
     reply: Reply | None = None  # none came
+    is_optional: bool = False  # the case would go on if it were unsupported
 
 
 class Program(Struct):

@@ -17,6 +17,8 @@ Array = NDArray[Any]  # strings are bytes, in an array of objects
 Attr = Annotated[Any, "attribute"]
 
 Policy = Literal["explicit", "warn", "silent", "silent_for_int32"]
+ClosedKind = Literal["tensor", "context", "handle", "graph", "session", "function"]
+OwnerKind = Literal["context", "session"]
 
 # TF_Code counts from 0, in this order.
 CODES = """OK CANCELLED UNKNOWN INVALID_ARGUMENT DEADLINE_EXCEEDED NOT_FOUND ALREADY_EXISTS
@@ -55,7 +57,7 @@ class Setup(Struct, frozen=True):
     plugin: str | None  # a PluggableDevice to load before the first context or session
 
 
-class Identity(Struct, frozen=True):
+class Identity(Struct, frozen=True, omit_defaults=True):
     """What a worker turned out to be."""
 
     protocol: int
@@ -64,6 +66,8 @@ class Identity(Struct, frozen=True):
     library_version: str  # TF_Version(), as the binding sees it
     capabilities: list[str]
     pid: int | None = None  # of the process that loaded the library, if it has several
+    must_close: list[ClosedKind] = []  # only `close` frees these, and never the collector
+    closes_children: list[OwnerKind] = []  # closing one releases the objects that came from it
 
 
 class View(Struct, frozen=True):

@@ -32,7 +32,7 @@ class Worker(Protocol):
     """The adapter's process. It is object 0."""
 
     def hello(self, setup: Setup) -> Identity:
-        """The first request: load the library and the plugin. The transcript shows both types."""
+        """The first request: load the library, and the plugin if there is one."""
 
     def reset(self) -> None:
         """Ends each case: forget every object but 0 and 1, as if it went out of scope."""
@@ -215,7 +215,7 @@ class Shaped(Protocol):
         """The number of dimensions."""
 
     def dim(self, axis: int) -> int:
-        """One dimension. An axis out of range is an error."""
+        """One dimension. An axis out of range is an error, which may be an index exception."""
 
     def numpy(self) -> Array:
         """The values, by way of the language's ordinary array."""
@@ -267,7 +267,7 @@ class Memory(Protocol):
 
 @needs("handles")
 class Context(Closeable, Protocol):
-    """An eager context. Its handles must stay readable when it is closed or forgotten."""
+    """An eager context. Its handles outlive it, unless hello has it in `closes_children`."""
 
     def devices(self) -> dict[str, str]:
         """Each device's type, by its full name."""

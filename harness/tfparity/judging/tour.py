@@ -200,11 +200,26 @@ TOUR: dict[str, tuple[Callable[[_Objects], Any], Any]] = {
 
 
 def take_tour(target: Target) -> Iterator[Case]:
-    """A result for each verb that the binding claims, with the verb as its id; then the exit."""
+    """A result for each verb that the binding claims, with the verb as its id; then the exit.
+
+    A verb that has gone wrong is not sent again, so each mistake is met once, and so is a hang.
+    """
     claimed = target.connect().identity.capabilities
+    sound, broken = set[str](), set[str]()
     for verb in TOUR:
-        if (capability := VERBS[verb].capability) in claimed:
-            yield run_case(Definition(verb, target.profile.name, "", [capability]), target, _step)
+        if (capability := VERBS[verb].capability) not in claimed:
+            continue
+        target.connect().withheld = broken
+        step = run_case(Definition(verb, target.profile.name, "", [capability]), target, _step)
+        yield step
+        if step.outcome == "passed":
+            sound.add(verb)
+        elif step.is_failure:
+            [check] = step.checks
+            culprit = verb if check.met == "value" else check.verb
+            if culprit in ("worker.reset", "worker.ping"):  # no case can go without these
+                return
+            broken |= {culprit} - sound
     yield let_exit(target)
 
 

@@ -82,6 +82,12 @@ def _describe(report: Report, testbed: Testbed, suite: "_Suite", entries: list[E
         for name, target in testbed.targets.items()
     ]
     report.left_out = {name: why.cause for name, why in sorted(absent.items())}
+    if kinds := ", ".join(identity.must_close):
+        told = f"The adapter says that these must be closed, so the cases close them: {kinds}."
+        report.left_out["leaks of objects that are never closed"] = told
+    if kinds := ", ".join(identity.closes_children):
+        told = f"The adapter says that closing these releases what came from them: {kinds}."
+        report.left_out["results that outlive their owner"] = told
     report.declined = [name for name, why in absent.items() if isinstance(why, Declined)]
     report.ledger = Ledger(len(upstream_tests()), len(upstream_tests("ported")))
     report.selection = shlex.join([*settings.narrowing, *settings.arguments("keyword", "cases")])

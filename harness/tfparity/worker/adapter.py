@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ..contract.values import Array, Refused, Setup, View
+from ..contract.values import Array, ClosedKind, OwnerKind, Refused, Setup, View
 
 
 class Held:
@@ -21,6 +21,8 @@ class Adapter:
     binding_version: str
     library_version: str
     capabilities: Iterable[str]
+    must_close: Iterable[ClosedKind] = ()
+    closes_children: Iterable[OwnerKind] = ()
     binding_package = ""  # a built-in exception that has not passed through it is a fault
 
     def __init__(self, setup: Setup) -> None:

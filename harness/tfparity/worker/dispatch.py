@@ -47,7 +47,7 @@ class Dispatcher:
         except Unsupported as lack:
             return Reply(request.id, unsupported=lack.message)
         except Exception as error:
-            if refusal := self._refusal(error):
+            if refusal := self._refusal(request.verb, error):
                 return Reply(request.id, error=Error(refusal.message, refusal.code))
             traceback.print_exc()
             return Reply(request.id, fault=f"{type(error).__name__}: {error}")
@@ -63,9 +63,11 @@ class Dispatcher:
             return eval(source.expression(request), {"take": self._take, **source.constants})
         return verb.invoke(self.objects[request.on], verb.decode_args(request.args, self))
 
-    def _refusal(self, error: Exception) -> Refused | None:
+    def _refusal(self, verb: str, error: Exception) -> Refused | None:
         if isinstance(error, Refused):
             return error
+        if isinstance(error, IndexError) and verb.endswith(".dim"):  # the caller gave the index
+            return Refused(str(error))
         return None if self._is_own_slip(error) else self._adapter.refusal(error)
 
     def _is_own_slip(self, error: Exception) -> bool:

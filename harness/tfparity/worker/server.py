@@ -60,6 +60,8 @@ class Server:
             adapter.library_version,
             list(adapter.capabilities),
             os.getpid(),
+            list(adapter.must_close),
+            list(adapter.closes_children),
         )
 
     def reset(self) -> None:

@@ -1,0 +1,90 @@
+"""A reasonable design is not punished, and declaring one hides no fault."""
+
+import csv
+import re
+import shlex
+import sys
+from collections import Counter
+
+import pytest
+from running import ROOT, cases, fake_adapter, run_command, variant
+
+ON_LIFETIMES = "leaks or lifetimes or outlive or temporaries or threads"
+
+
+def closing(*options):
+    command = [sys.executable, str(ROOT / "tests/closing_adapter.py"), *options]
+    return ["--device=cpu", "--adapter", shlex.join(command)]
+
+
+def test_binding_that_must_be_closed_passes_when_it_says_so(tfparity):
+    run = tfparity("run", *closing(), "-k", ON_LIFETIMES)
+
+    assert (run.status, run.not_passed) == (0, [])
+    assert "graph, session, context" in run.stdout
+    assert tfparity("bench", *closing(), "-k", "graph_building or context_creation").status == 0
+
+
+@pytest.mark.parametrize(
+    ("option", "failing"),
+    [
+        ("silent", ["leaks::graph[dropped]", "leaks::import[imported]"]),
+        ("silent", ["ownership::handle_outlives_its_context"]),
+        ("keeps_graphs", ["leaks::graph[dropped]", "leaks::import[imported-closed]"]),
+        ("keeps_handles", ["ownership::handle_outlives_its_context"]),
+    ],
+)
+def test_design_must_be_declared_and_true(tfparity, option, failing):
+    run = tfparity("run", *closing(option), *cases(*failing))
+
+    assert run.outcomes == {(case, "cpu"): "failed" for case in failing}
+
+
+def test_import_that_closes_needs_no_declaration(tfparity):
+    closed = cases("leaks::import[imported-closed]", "leaks::import[refused-closed]")
+
+    assert tfparity("run", *closing("silent"), *closed).status == 0
+
+
+def test_unknown_kind_is_named(tfparity):
+    run = tfparity("run", *fake_adapter("worker.hello", "identity", '{"must_close": ["grahp"]}'))
+
+    run.assert_could_not_run("grahp", "must_close")
+
+
+def test_index_exception_refuses_an_axis(tfparity):
+    run = tfparity("run", *variant("axis_is_a_tuples_index"), "-k", "axis and tensors")
+
+    assert "tensor.dim" in run.report["answered_verbs"]
+    assert (run.status, run.not_passed) == (0, [])
+
+
+def test_values_need_no_placement_verb_and_doctor_knows_the_cost(tfparity, compiler):
+    script = ["handle.device", "unsupported", "no", "handle.backing_device", "unsupported", "no"]
+    options = [*fake_adapter(*script), "--device=emulated-gpu"]
+
+    doctor, run = tfparity("doctor", *options), tfparity("run", *options)
+
+    lost = [case for case in run.not_passed if case["capability"] != "c-api"]
+    assert {case["outcome"] for case in lost} == {"unsupported"}
+    suites = {case["id"].partition("::")[0] for case in lost}
+    assert suites == {"placement", "eager", "accelerators", "lifetimes", "boundaries_counts"}
+    said = re.search(r"Lacks +handle\.device, which costs about (\d+) ", doctor.stdout)
+    assert int(said[1]) == pytest.approx(len(lost), rel=0.05)
+
+
+def test_table_of_costs_is_current(tmp_path, compiler):
+    """Other releases of the library have a few more or fewer cases."""
+
+    def totals(path):
+        lines = [line for line in path.read_text().splitlines() if line[0] != "#"]
+        counts = Counter()
+        for row in csv.DictReader(lines, delimiter="\t"):
+            counts[row["verb"]] += int(row["results"])
+        return dict(counts)
+
+    script = ROOT / "scripts/count_verb_costs.py"
+    assert run_command(tmp_path, sys.executable, script, "new.tsv").status == 0
+
+    stored = totals(ROOT / "fixtures/verb-costs.tsv")
+    assert stored == pytest.approx(totals(tmp_path / "new.tsv"), rel=0.1), f"run {script}"
