@@ -7,7 +7,7 @@ static class GraphVerbs
     public static Tensor Output(this Graph graph, string name)
     {
         var (operation, index) = Split(name);
-        return graph.OperationByName(operation).outputs.ElementAt(index);
+        return Pick(graph.OperationByName(operation).outputs, index);
     }
 
     public static T AsDefault<T>(this Graph graph, Func<T> body)

@@ -42,5 +42,18 @@ static class Ops
         Array.ForEach(pins, pin => pin.Free());
     }
 
+    /// <summary>For an index that the request holds. Any other index exception is a fault.</summary>
+    public static T Pick<T>(T[] items, int index)
+    {
+        try
+        {
+            return items[index];
+        }
+        catch (IndexOutOfRangeException raised)
+        {
+            throw new ArgumentException(raised.Message);
+        }
+    }
+
     public static int Int(long number) => number == (int)number ? (int)number : throw Worker.Lacks($"64-bit parameter for {number}");
 }

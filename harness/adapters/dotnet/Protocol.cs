@@ -19,8 +19,8 @@ sealed record Reply(long Id, object? Result = null, Error? Error = null, string?
         NotImplementedException => new(id, Unsupported: $"not implemented in {raised.TargetSite?.Name}"),
         InvalidArgumentError => new(id, Error: new(raised.Message, (int)TF_Code.TF_INVALID_ARGUMENT)),
         OutOfRangeError => new(id, Error: new(raised.Message, (int)TF_Code.TF_OUT_OF_RANGE)),
-        TensorflowException or ArgumentException or ObjectDisposedException or InvalidProtocolBufferException =>
-            new(id, Error: new(raised.Message, null)),
+        TensorflowException or ObjectDisposedException or InvalidProtocolBufferException
+            or ArgumentException and not (ArgumentNullException or ArgumentOutOfRangeException) => new(id, Error: new(raised.Message, null)),
         _ => new(id, Fault: $"{raised.GetType().Name} in {raised.TargetSite?.Name}: {raised.Message}"),
     };
 
@@ -33,7 +33,7 @@ sealed record Setup(string? Plugin);
 /// <summary>Every verb's arguments, so that a request is wholly decoded before it is timed.</summary>
 sealed record Args(
     Setup Setup, Request[] Script, int Objects, int Rounds, int Threads, bool Collect, int Number, int[] Numbers,
-    HostArray Array, HostArray Vector, HostArray Tail, long Zeros, int Copies, string Dtype, long[]? Shape, int Axis,
+    HostArray Array, HostArray Vector, HostArray Tail, long Zeros, long Start, int Copies, string Dtype, long[]? Shape, int Axis,
     int Tensor, int Function, int Session, string Signature, int Misalignment, Names Watched,
     byte[] Config, bool Asynchronous, bool? SoftPlacement, string? Policy, string Folder, string[] Tags,
     string Op, string Name, string Device, Names[] Inputs, Names Outputs, Dictionary<string, Attr> Attrs,

@@ -49,6 +49,14 @@ sealed record HostArray(string Dtype, long[] Shape, Array? Elements)
         var other => throw Worker.Lacks($"arrays of {Dtypes.Name(other)}"),
     });
 
+    public static HostArray From(Tensor vector, long start)
+    {
+        var (dtype, _, values) = (long)vector.size <= Array.MaxLength ? Of(vector) : throw Worker.Lacks("arrays this long");
+        var tail = Array.CreateInstanceFromArrayType(values!.GetType(), (int)(values.Length - start));
+        Array.Copy(values, start, tail, 0, tail.Length);
+        return new(dtype, [tail.Length], tail);
+    }
+
     public HostArray Times(int copies)
     {
         var tiled = Array.CreateInstanceFromArrayType(Values.GetType(), Values.Length * copies);

@@ -1,6 +1,5 @@
 using System.Collections.Concurrent;
 using System.Diagnostics;
-using System.Runtime.InteropServices;
 
 /// <summary>The table of objects, and the verbs that are about the process.</summary>
 sealed class Worker(List<object?> objects)
@@ -67,10 +66,10 @@ sealed class Worker(List<object?> objects)
             "worker.forget" => objects[args.Number] = null,
             "worker.give_up" => GiveUp(args.Numbers),
             "worker.collect" => Do(Collect),
-            "worker.heap_in_use" => HeapInUse(),
             "worker.repeat" => Repeat(args),
             "worker.switch_thread" => Do(() => switching = true),
             "worker.time" => Time(args),
+            "graph.close" => objects[on] = null, // A Graph has no Dispose.
             _ => Verbs.CarryOut(this, verb, At<object?>(on), args),
         };
     }
@@ -78,7 +77,7 @@ sealed class Worker(List<object?> objects)
     static object Hello(Setup setup)
     {
         if (setup.Plugin is not null)
-            Ops.Checked(status => TF_LoadPluggableDeviceLibrary(setup.Plugin, status));
+            throw Lacks("way to load a PluggableDevice");
         return new
         {
             Protocol = 1,
@@ -173,22 +172,4 @@ sealed class Worker(List<object?> objects)
         }
         return clock.Elapsed.TotalSeconds;
     }
-
-    static unsafe long? HeapInUse()
-    {
-        if (!NativeLibrary.TryGetExport(NativeLibrary.GetMainProgramHandle(), "mallinfo2", out var mallinfo2))
-            return null;
-        var info = ((delegate* unmanaged<MallocInfo>)mallinfo2)();
-        return info.Mapped + info.Allocated;
-    }
-
-    [StructLayout(LayoutKind.Explicit, Size = 80)]
-    struct MallocInfo
-    {
-        [FieldOffset(32)] public long Mapped;
-        [FieldOffset(56)] public long Allocated;
-    }
-
-    [DllImport("tensorflow")]
-    static extern IntPtr TF_LoadPluggableDeviceLibrary(string path, SafeStatusHandle status);
 }
