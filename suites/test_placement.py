@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, capability, close_to, exactly, where
+from tfparity.cases import HOST, capability, close_to, exactly, where, where_each
 
 from .helpers import create_variable, read_variable, shape_op, variable_handle
 from .samples import NUMBERS, SEEDED_NORMAL, M, strings
@@ -257,7 +257,7 @@ def test_variable(context, requested, dtype, measured):
         variable = create_variable(context, context.handle(twelve), requested)
         value = read_variable(context, variable, dtype)
 
-        assert f"handle {where(variable)}; value {where(value)}" == expected
+        assert where_each(handle=variable, value=value) == expected
         assert value.numpy() == exactly(twelve)
 
 
@@ -298,7 +298,7 @@ def test_variable_handle_copied(context, device, measured):
         copy = variable.copy_to(HOST)
         value = read_variable(context, copy)
 
-        assert f"handle {where(copy)}; value {where(value)}" == expected
+        assert where_each(handle=copy, value=value) == expected
         assert value.numpy() == exactly(np.float32(12))
 
 

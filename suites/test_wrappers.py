@@ -67,7 +67,7 @@ def test_graph(binding, variant):
             expected["device"] = device
         else:
             del arrived["device"]
-        compare(arrived, expected)
+        compare("graph.call", arrived, expected)
 
     op, changes = variant
     # An op that takes a reference belongs on that reference's device.
@@ -95,10 +95,12 @@ def test_eager(interceptor, binding, profile, variant, library_fault):
         except Refused:
             skip_without_a_setter(call, "list(tensor)")
             if executions := interceptor.executions():  # what they show says more than the error
-                compare(arrivals.executed(call, executions, None), expected, excused)
+                arrived = arrivals.executed(call, executions, None)
+                compare("context.call", arrived, expected, excused)
             raise
         shapes = [result.shape for result in results]
-        compare(arrivals.executed(call, interceptor.executions(), shapes), expected, excused)
+        arrived = arrivals.executed(call, interceptor.executions(), shapes)
+        compare("context.call", arrived, expected, excused)
 
     sweep(*variant, check)
 
@@ -185,11 +187,11 @@ def stand_ins(interceptor, context, call):
     return [handle for handle, _ in pairs], [number for _, number in pairs]
 
 
-def compare(arrived, *allowed):
+def compare(verb, arrived, *allowed):
     """One short check, which shows the op and whatever differs."""
     differing = [a for a, seen in arrived.items() if all(seen != one.get(a) for one in allowed)]
     aspects = ["op"] if "op" in differing or not differing else differing
-    assert arrivals.Summary(arrived, aspects) == arrivals.Summary(allowed[0], aspects)
+    assert arrivals.Summary(verb, arrived, aspects) == arrivals.Summary(verb, allowed[0], aspects)
 
 
 def add_inputs(graph, call):

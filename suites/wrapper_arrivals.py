@@ -4,17 +4,21 @@ import contextlib
 
 import numpy as np
 
-from tfparity.cases import protos
+from tfparity.cases import Aspect, protos
 
 from .library_side import from_proto, shape_proto, to_proto
 from .wrapper_calls import NUMBERS, Func, value_of
 
 
-class Summary(str):
-    """Some aspects of a call, as a check shows them."""
+class Summary(Aspect):
+    """Some aspects of a call, as a check shows them. The first one names the cause."""
 
-    def __new__(cls, call, aspects):
-        return super().__new__(cls, "; ".join(f"{aspect}: {call[aspect]}" for aspect in aspects))
+    def __new__(cls, verb, call, aspects):
+        summary = super().__new__(cls, "; ".join(f"{aspect}: {call[aspect]}" for aspect in aspects))
+        first = "attributes" if aspects[0].startswith("attr ") else aspects[0]
+        summary.verb = verb
+        summary.term = "the op that it calls" if first == "op" else f"the op's {first}"
+        return summary
 
     __repr__ = str.__str__
 

@@ -20,6 +20,15 @@ ASSERTS = """
         assert (tensor.dtype, tensor.shape, tensor.rank) == ("float32", (3,), 1)
     def test_wrong_dtype(binding):
         assert binding.tensor(np.int32(1)).numpy() == exactly(np.int64(1))
+    def test_worked_out(binding):
+        assert str(binding.tensor(np.float32([1, 2])).dim(0)) == "3"
+    def test_after_an_error(binding, refused):
+        "The message is right."
+        tensor = binding.tensor(np.float32([1]))
+        assert tensor.shape == (1,)
+        with refused("tensor.dim") as error:
+            tensor.dim(5)
+        assert len(error.message) == 0
     def test_skip(binding):
         pytest.skip("no glibc")
     def test_unrefused(binding, refused):
@@ -60,6 +69,7 @@ def test_report_says_what_was_expected(judged, name, outcome, expected, observed
     [
         ("wrong_part", {"kind": "value", "verb": "tensor.shape", "object": 2}, "a wrong answer"),
         ("wrong_dtype", {"kind": "dtype", "verb": "tensor.numpy"}, "a wrong dtype"),
+        ("worked_out", {"kind": "derived", "verb": "tensor.dim"}, "a wrong answer"),
         ("unrefused", {"kind": "refusal", "verb": "tensor.dim"}, "accepts what it must refuse"),
         ("refused_by_another_verb", {"met": "error", "verb": "binding.allocate"}, "raises: "),
         ("wrong_code", {"kind": "refusal", "code": "NOT_FOUND"}, "the wrong code"),
@@ -72,6 +82,10 @@ def test_check_is_data_and_gives_the_cause(judged, name, fields, cause):
     assert {field: check[field] for field in fields} == fields
     assert judged[name]["cause"].startswith(check["verb"])
     assert cause in judged[name]["cause"]
+
+
+def test_no_verb_is_blamed_for_a_value_that_it_did_not_give(judged):
+    assert judged["after_an_error"]["cause"] == "The message is right."
 
 
 @pytest.mark.parametrize(

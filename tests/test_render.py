@@ -11,6 +11,7 @@ from rich.console import Console
 
 from tfparity.errors import CannotRun
 from tfparity.render import files, junit, markdown, terminal
+from tfparity.results.case import Check
 
 
 def test_junit_counts_only_passes_as_passes():
@@ -90,3 +91,32 @@ def test_full_disk_leaves_no_earlier_report(tmp_path, monkeypatch):
     with pytest.raises(CannotRun, match="No space left"):
         files.publish(reports.mixed(), tmp_path)
     assert list(tmp_path.iterdir()) == []
+
+
+def cause_of(message, id="suite::case"):
+    case = reports.case(id)
+    case.conclude(Check("answer", "no error", message, "error", "graph.add", message=message))
+    return case.cause
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_one_cause"),
+    [
+        ("The key 'Treal' is absent", "The key 'out_type' is absent", True),
+        ("No kernel for DT_FLOAT [2,3]", "No kernel for DT_INT8 []", True),
+        ("Cannot read float16", "Cannot read uint8", True),
+        ("Rank 0, not 2 [[{{node n1}}]]", "Rank 1, not 32 [[{{node swept}}]]", True),
+        ("loop_cond_4160231 is not defined", "loop_cond_21 is not defined", True),
+        ("It can't be read, and isn't there", "It can't be sent, and isn't there", False),
+        ("No symbol TF_StringInit", "No symbol TF_NewStatus", False),
+        ("{first", "{second", False),
+    ],
+)
+def test_cause_leaves_out_the_particulars_of_a_message(one, other, is_one_cause):
+    assert (cause_of(one) == cause_of(other)) is is_one_cause
+
+
+def test_same_error_from_several_ops_is_one_cause():
+    causes = {cause_of(f"{op} lacks T", f"wrappers::graph[{op}-changed]") for op in ("Abs", "Neg")}
+
+    assert causes == {"graph.add raises: … lacks T"}

@@ -573,6 +573,14 @@ def axis_is_a_tuples_index():
     Tensor.dim = lambda self, axis: self.shape[axis if axis >= 0 else self.rank]
 
 
+def backing_device_is_the_device():
+    Handle.backing_device = Handle.device
+
+
+def backing_device_is_the_host():
+    Handle.backing_device = property(lambda _: "/job:localhost/replica:0/task:0/device:CPU:0")
+
+
 def close_waits_for_the_collector():
     """No fault, but no closing either."""
     gc.disable()

@@ -11,8 +11,9 @@ from ..contract.values import (
     numpy_dtype,
 )
 from ..judging.arrays import close_to, exactly
+from ..judging.checks import Aspect
 from ..judging.definition import Variant
-from ..judging.expectations import where
+from ..judging.expectations import where, where_each
 from ..judging.repetition import NO_LEAK, STEADY
 from ..machine.profiles import HOST
 from ..machine.registry import DTYPE_NAMES, DTYPE_NUMBERS
@@ -33,6 +34,7 @@ __all__ = [
     "HOST",
     "NO_LEAK",
     "STEADY",
+    "Aspect",
     "EmptyList",
     "Refused",
     "Release",
@@ -53,4 +55,5 @@ __all__ = [
     "through_wrappers",
     "upstream",
     "where",
+    "where_each",
 ]

@@ -146,6 +146,7 @@ class Connection:
             result = self._result(step, self.process.receive())
         except NoResult as error:
             error.request = step.request
+            self.results.append((step.request, None))
             raise
         self.results.append((step.request, result))
         return result

@@ -40,12 +40,11 @@ class Attempt:
     findings: list[CallFinding] = field(default_factory=list)  # besides those of the monitor's own
     provoked: set[str] = field(default_factory=set)  # kinds of finding that the case asks for
 
-    def compare(self, observed: Any, relation: str, expected: Any) -> None:
+    def compare(self, observed: Any, relation: str, expected: Any, term: str = "") -> None:
         """What `assert observed <relation> expected` does in a case."""
         holds = _OPERATORS[relation](observed, expected)
-        self._conclude(
-            checks.of_comparison(observed, relation, expected, self.connection.results), holds
-        )
+        check = checks.of_comparison(observed, relation, expected, self.connection.results, term)
+        self._conclude(check, holds)
 
     def affirm(self, value: Any, source: str, wanted: bool) -> None:
         """What `assert value` or `assert not value` does. `source` is the condition as written."""

@@ -9,12 +9,13 @@ from google.protobuf.message import Message
 
 from ..client.connection import NotClaimed
 from ..client.process import Crashed, TimedOut
+from ..client.remote import Remote
 from ..contract.values import Fault, NoResult, Refused, Request
 from ..machine.profiles import DEVICE_PREFIX, Profile
 from ..results.case import Check, Kind, Met
 from ..results.watch import CallFinding
 from .arrays import ArrayMatcher, describe
-from .expectations import Placement
+from .expectations import Placement, Placements
 
 Results = Sequence[tuple[Request, Any]]
 
@@ -37,26 +38,47 @@ class NotStated:
         return "(not stated)"
 
 
-def of_comparison(observed: Any, operator: str, expected: Any, results: Results) -> Check:
-    """Its subject is the request whose result is observed, or else the latest one."""
-    kind: Kind = "unstated" if isinstance(expected, NotStated) else "derived"
-    subject = results[-1][0] if results else None
-    for part, wanted in _differing_parts(observed, expected) if kind == "derived" else ():
-        source = next((request for request, result in reversed(results) if result is part), None)
-        if source and not isinstance(part, bool | None):  # those are the same from any verb
-            subject = source
-            kind = wanted.aspect_unlike(part) if isinstance(wanted, ArrayMatcher) else "value"
-            break
+class Aspect(str):
+    """Text that a case has worked out about what one verb did. `term` says what it describes."""
+
+    verb: str
+    term: str
+
+
+def of_comparison(
+    observed: Any, operator: str, expected: Any, results: Results, term: str = ""
+) -> Check:
+    """`term` is the source of a tuple that is observed, which names its parts."""
     relation = "" if operator in ("==", "is") else f"{operator} "
     detail = expected.first_difference(observed) if isinstance(expected, ArrayMatcher) else ""
     shown = relation + shorten(show(expected)), shorten(show(observed)) + detail
-    return Check(kind, *shown, **about(subject))
+    term = "placement" if isinstance(observed, Placement | Placements) else term
+    if isinstance(expected, NotStated):
+        return Check("unstated", *shown, term=term)
+    if isinstance(observed, Aspect):
+        return Check("derived", *shown, verb=observed.verb, term=observed.term)
+    for part, wanted in _differing_parts(observed, expected):
+        source = next((request for request, result in reversed(results) if result is part), None)
+        if source and not isinstance(part, bool | None):  # those are the same from any verb
+            kind = wanted.aspect_unlike(part) if isinstance(wanted, ArrayMatcher) else "value"
+            return Check(kind, *shown, term=term, **about(source))
+    return Check("derived", *shown, term=term, **about(None if term else _just_read(results)))
+
+
+def _just_read(results: Results) -> Request | None:
+    """The latest request, if it gave data that the observed value can have been worked out from."""
+    if not results:
+        return None
+    request, result = results[-1]
+    first = result[0] if isinstance(result, list) and result else result
+    is_data = first is not None and not isinstance(first, Remote)
+    return request if is_data and not request.verb.startswith("worker.") else None
 
 
 def _differing_parts(observed: Any, expected: Any) -> Iterator[tuple[Any, Any]]:
     """The whole, then the first part of it that differs, and so on."""
     yield observed, expected
-    if isinstance(observed, Placement):
+    if isinstance(observed, Placement | Placements):
         yield observed.part_unlike(expected), expected
     elif isinstance(observed, list | tuple) and type(expected) is type(observed):
         for part, wanted in zip(observed, expected, strict=False):

@@ -36,6 +36,27 @@ def where(handle: Handle) -> Placement:
     return placement
 
 
+class Placements(str):
+    """Several handles' devices, each after a name."""
+
+    parts: dict[str, Placement]
+
+    def part_unlike(self, expected: object) -> str:
+        for (name, part), wanted in zip(
+            self.parts.items(), str(expected).split("; "), strict=False
+        ):
+            if f"{name} {part}" != wanted:
+                return part.part_unlike(wanted.removeprefix(f"{name} "))
+        return self
+
+
+def where_each(**handles: Handle) -> Placements:
+    parts = {name: where(handle) for name, handle in handles.items()}
+    placements = Placements("; ".join(f"{name} {part}" for name, part in parts.items()))
+    placements.parts = parts
+    return placements
+
+
 def measured_rows() -> dict[str, list[Row]]:
     return rows_by("case", "placement.tsv", "ownership.tsv")
 

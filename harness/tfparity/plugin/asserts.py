@@ -44,6 +44,8 @@ def _calls(condition: ast.expr) -> list[ast.stmt]:
             return [call for part in parts for call in _calls(part)]
         case ast.Compare(left, [relation], [right]):
             method, arguments = "compare", [left, ast.Constant(_RELATIONS[type(relation)]), right]
+            if isinstance(left, ast.Tuple):
+                arguments.append(_source(left))
         case ast.Tuple() | ast.Constant(True):
             raise SyntaxError(f"the assert in line {condition.lineno} cannot fail")
         case ast.UnaryOp(ast.Not(), value):

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .watch import CallFinding
 
@@ -32,6 +33,15 @@ _OUTCOME_OF: dict[Met, Outcome] = {
     "unsupported": "unsupported",
     "absence": "skipped",
 }
+# What differs between the messages of one fault: where it was met, and with which values.
+_CONTEXT = re.compile(r"(\s*\[\[|'?\{| while building NodeDef|\s+Encountered when).*")
+_PARTICULARS = re.compile(
+    r"""(?<!\w)'[^']*'|"[^"]*"|\[[\d,?\s-]*\]"""  # quoted names, and shapes
+    r"|\bDT_\w+|\b(q?u?int|b?float|complex)\d+\b"
+    r"|-?\b\d+(\.\d+)?\b|(?<=\bn)\d+|(?<=_)\d+\b"  # numbers, also in names
+)
+_OP = re.compile(r"[\[-]([A-Z]\w*)")
+_MESSAGE_IN_A_CAUSE = 120
 
 
 class Check(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -46,6 +56,7 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
     code: str = ""  # the name of the error's status code
     message: str = ""  # the error's, how the worker ended, or the id of a finding
     capability: str = ""  # one that the binding does not claim
+    term: str = ""  # what was compared, where the verb alone does not say
 
     @property
     def outcome(self) -> Outcome:
@@ -55,29 +66,34 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def cause(self) -> str:
         """A heading that failures with one cause share. Empty if this check alone cannot tell."""
-        # Sizes and numbered names differ from case to case.
-        message = re.sub(r"\[[\d,\s]*\]|\b\d{2,}\b|(?<=\bn)\d+", "…", self.message[:120])
         match self.met, self.kind:
             case "crash", _:
                 when = f"during {self.verb}" if self.verb else "after its last answer"
-                return f"The worker {message} {when}"
+                return f"The worker {self.message[:_MESSAGE_IN_A_CAUSE]} {when}"
             case "timeout", _:
                 return f"No answer to {self.verb}" if self.verb else "The worker does not exit"
             case "fault", _:
-                return f"{self.verb} goes wrong: {message}"
+                return f"{self.verb} goes wrong: {_in_general(self.message)}"
             case "error", "refusal":
                 return f"{self.verb} raises {self.code}, which is the wrong code"
             case "error", _:
-                return f"{self.verb} raises: {message}"
+                return f"{self.verb} raises: {_in_general(self.message)}"
             case "value", "boundary":
                 return f"The monitor finds {self.message}"
             case "value", "refusal":
                 return f"{self.verb} accepts what it must refuse"
-            case "value", "value" | "dtype" | "shape":
-                return (
-                    f"{self.verb} gives a wrong {'answer' if self.kind == 'value' else self.kind}"
-                )
+            case "value", "dtype" | "shape":
+                return f"{self.verb} gives a wrong {self.kind}"
+            case "value", "derived" if self.verb and self.term:
+                return f"{self.verb} is wrong in {self.term}"
+            case "value", "value" | "derived" if self.verb:
+                return f"{self.verb} gives a wrong answer"
         return ""
+
+
+def _in_general(message: str) -> str:
+    general = _PARTICULARS.sub("…", _CONTEXT.sub("", message) or message)
+    return general[:_MESSAGE_IN_A_CAUSE].strip()
 
 
 class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -108,6 +124,8 @@ class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
         """End the case at a check that did not pass."""
         self.outcome, self.checks = check.outcome, [check]
         self.expected, self.observed = check.expected, check.observed
+        if self.op:  # the same error from several ops has one cause
+            check = replace(check, message=re.sub(rf"\b{re.escape(self.op)}\b", "…", check.message))
         self.cause = (check.cause or self.promise) if self.is_failure else ""
 
     @property
@@ -121,6 +139,13 @@ class Case(Struct, kw_only=True, omit_defaults=True, gc=False):
     @property
     def name(self) -> str:
         return self.id.partition("::")[2]
+
+    @property
+    def op(self) -> str:
+        """The op that the case is about, if any. In an id, only an op starts with a capital."""
+        if self.cell:
+            return self.cell[0]
+        return found[1] if (found := _OP.search(self.id)) else ""
 
     @property
     def is_failure(self) -> bool:
