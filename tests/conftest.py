@@ -126,13 +126,13 @@ def open_page(browser):
     """Opens a file. The test fails if a page has an error or asks for anything else."""
     pages, trouble = [], []
 
-    def open_page(path, **options):
+    def open_page(path, address="", **options):
         page = browser.new_page(**options)
         pages.append(page)
         page.on("pageerror", trouble.append)
         page.on("console", lambda message: trouble.append(message.text))
         page.on("request", lambda asked: asked.url == path.as_uri() or trouble.append(asked.url))
-        page.goto(path.as_uri())
+        page.goto(path.as_uri() + address)
         return page
 
     yield open_page

@@ -156,7 +156,7 @@ def test_failures_with_one_cause_share_a_heading(tfparity, script, cause):
 
     assert [case["cause"] for case in run.not_passed] == [cause] * 3
     assert f"\n{cause} (3 " in run.stdout
-    assert (run.out / "report.html").read_text().count("<h3>") == 1
+    assert (run.out / "report.html").read_text().count('class="cause"') == 1
     assert (run.out / "summary.md").read_text().count("\n### ") == 1
 
 

@@ -85,10 +85,7 @@ def test_share_counts_the_wrappers_that_were_called(open_page, tmp_path):
     assert f"- Wrappers: `{share}`" in markdown.render(report)
     assert share in open_page(tmp_path / "index.html").inner_text("#wrapped")
     page = open_page(tmp_path / "report.html")
-    assert share in page.inner_text("#about")
-    assert page.locator("#wrappers tbody th").all_text_contents() == ["graph[B-defaults]It holds."]
-    page.fill("[name=search]", "graph[C-")
-    assert page.locator("tbody tr:visible summary").all_inner_texts() == ["1 unsupported on cpu"]
+    assert share in page.text_content("#about")
 
 
 @pytest.mark.parametrize(

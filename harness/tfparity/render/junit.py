@@ -64,11 +64,15 @@ def _add_case(suite: Element, case: Case) -> None:
     if case.is_failure:
         parts = case.source, case.calls, finding_lines(case), f"Rerun: {case.rerun}"
         details = "\n".join(filter(None, parts))
-        known = f"Known failure ({case.known}). " if case.known else ""
-        add(
-            element, _TAGS[case.outcome], details, type=case.outcome, message=known + case.complaint
-        )
+        add(element, _TAGS[case.outcome], details, type=case.outcome, message=_message(case))
         if case.log:
             add(element, "system-err", case.log)
     elif case.outcome != "passed":
         add(element, _TAGS[case.outcome], type=case.outcome, message=case.observed)
+
+
+def _message(failure: Case) -> str:
+    """It starts with the cause, so that a list of messages sorts into the report's groups."""
+    known = f"Known failure ({failure.known}). " if failure.known else ""
+    cause = "" if failure.cause in ("", failure.promise) else f"{failure.cause.rstrip('.')}. "
+    return known + cause + failure.complaint

@@ -14,6 +14,7 @@ from .text import (
     headline,
     printable,
     repair_lines,
+    spread,
 )
 
 _MAX_GROUPS = 30
@@ -53,7 +54,7 @@ def render(report: Report) -> str:
         lines += ["", f"To repair the file: {code(stale[-1])}"]
     groups = failure_groups(report)
     for cause, cases in groups[:_MAX_GROUPS]:
-        lines += ["", f"### {code(cause)}", "", f"{counts(cases)}:", ""]
+        lines += ["", f"### {code(cause)}", "", f"{counts(cases)}, {code(spread(cases))}:", ""]
         lines += [line for case in cases[:_MAX_CASES] for line in _failure(case)]
         if (more := len(cases) - _MAX_CASES) > 0:
             lines.append(f"- … and {more} more, in `report.html`.")

@@ -19,6 +19,7 @@ from .text import (
     headline,
     printable,
     repair_lines,
+    spread,
 )
 
 _MAX_GROUPS = 20
@@ -79,6 +80,8 @@ def _show_group(cause: str, cases: list[Case], console: Console) -> None:
     say(console, f"{cause} ({counts(cases)})", "yellow" if cases[0].known else "bold red")
     if cases[0].known:
         return
+    if len(cases) > _MAX_CASES:
+        say(console, f"  {spread(cases)}")
     for case in cases[:_MAX_CASES]:
         say(console, f"  {case.outcome.upper()} {case.id} on {case.device}", "bold")
         say(console, f"  {case.complaint}")

@@ -12,7 +12,7 @@ from ..results.report import Ledger, Report
 Key = TypeVar("Key")
 Item = TypeVar("Item")
 
-_REASONS_SHOWN = 4
+_REASONS_SHOWN = _PLACES_SHOWN = 4
 _UNLISTED_SHOWN = 20
 
 # Controls, surrogates and direction overrides: they steer terminals, and XML forbids some.
@@ -32,7 +32,8 @@ def counts(cases: Iterable[Case]) -> str:
 def headline(report: Report) -> str:
     parts = [counts(report.cases) or "no case ran"]
     if known := len(report.failures) - len(report.new_failures):
-        parts.append(f"{known} of the failures known")
+        new = len(report.new_failures)
+        parts.append(f"{known} of the failures known" + (f", {new} new" if new else ""))
     if stale := report.stale_entries:
         parts.append(f"{len(stale)} stale in the known-failures file")
     if unlisted := report.unlisted:
@@ -45,13 +46,22 @@ def headline(report: Report) -> str:
     return f"{verdict}: {'; '.join(parts)}"
 
 
+def heading(failure: Case) -> str:
+    return f"Known: {failure.known}" if failure.known else failure.cause or failure.promise
+
+
 def failure_groups(report: Report) -> list[tuple[str, list[Case]]]:
     """Failures under a heading for each cause: new ones first, and then the largest."""
-    groups = grouped(
-        report.failures,
-        lambda case: f"Known: {case.known}" if case.known else case.cause or case.promise,
-    )
+    groups = grouped(report.failures, heading)
     return sorted(groups.items(), key=lambda group: (bool(group[1][0].known), -len(group[1])))
+
+
+def spread(cases: list[Case]) -> str:
+    """The ops or suites in which a cause shows most, since one cause may hide several faults."""
+    places = Counter(case.op or case.suite for case in cases)
+    commonest = [f"{place} ({count})" for place, count in places.most_common(_PLACES_SHOWN)]
+    more = len(places) - _PLACES_SHOWN
+    return "in " + ", ".join(commonest) + (f" and {more} more" if more > 0 else "")
 
 
 def repair_lines(report: Report) -> list[str]:

@@ -36,6 +36,8 @@ class Run:
         self.settings = settings
         self.report = Report.empty()
         self.report.shard = settings.shard
+        subject = settings.arguments(*_SUBJECT_OPTIONS, "timeout", "no_monitor")
+        self.report.rerun = shlex.join(["tfparity", "run", *subject])
         self.problem = ""
         self.planned: list[Definition] | None = None
         self.size = 0  # with the cases of the other processes
@@ -104,8 +106,7 @@ class Run:
         case.known, case.flaky = (entry.reason, entry.flaky) if entry else ("", False)
         if case.is_failure:
             alone = dataclasses.replace(self.settings, devices=(case.device,), cases=(case.id,))
-            words = alone.arguments(*_SUBJECT_OPTIONS, "timeout", "no_monitor", "devices", "cases")
-            case.rerun = shlex.join(["tfparity", "run", *words])
+            case.rerun = f"{self.report.rerun} {shlex.join(alone.arguments('devices', 'cases'))}"
         return case
 
     def _charge_late_death(self, target: Target) -> None:
