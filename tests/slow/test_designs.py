@@ -53,7 +53,7 @@ def test_unknown_kind_is_named(tfparity):
 
 
 def test_index_exception_refuses_an_axis(tfparity):
-    run = tfparity("run", *variant("axis_is_a_tuples_index"), "-k", "axis and tensors")
+    run = tfparity("run", *variant("axis_is_a_tuples_index"), "-k", "ownership and (axis or dim)")
 
     assert "tensor.dim" in run.report["answered_verbs"]
     assert (run.status, run.not_passed) == (0, [])
