@@ -52,6 +52,17 @@ def test_unknown_kind_is_named(tfparity):
     run.assert_could_not_run("grahp", "must_close")
 
 
+@pytest.mark.parametrize(("ignores_devices", "status"), [(False, 0), (True, 2)])
+def test_device_is_tried_where_none_can_be_listed(tfparity, compiler, ignores_devices, status):
+    script = ["context.devices", "unsupported", "no", "session.devices", "unsupported", "no"]
+    script += ["session.run", "result", "[]"] * ignores_devices
+    adapter = fake_adapter(*script)[-2:]
+
+    run = tfparity("run", *adapter, "--device=emulated-gpu", *cases("placement::new_handle"))
+
+    assert run.status == status, run.stderr
+
+
 def test_index_exception_refuses_an_axis(tfparity):
     run = tfparity("run", *variant("axis_is_a_tuples_index"), "-k", "ownership and (axis or dim)")
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from ..client.connection import Connection
 from ..client.log import quoted
 from ..client.supervisor import CannotStart, Supervisor
-from ..contract.values import NoResult, Unsupported
+from ..contract.values import NoResult, Refused, Unsupported
 from ..errors import CannotRun
 from ..machine.prefix import PYTHONS_LIBRARY, as_pythons_library
 from ..machine.profiles import Profile
@@ -101,4 +101,21 @@ def _remedy(plugin: Path, failure: str) -> str:
 def _devices(connection: Connection, profile: Profile) -> dict[str, str]:
     with contextlib.suppress(Unsupported):
         return connection.binding.context(profile.config()).devices()
-    return connection.binding.graph().session(profile.config()).devices()
+    try:
+        return connection.binding.graph().session(profile.config()).devices()
+    except Unsupported:
+        # Only a list tells a vendor's type. And a binding that ignores devices would run anywhere.
+        if profile.is_vendors_device or _runs_on(connection, profile, f"{profile.device}99"):
+            raise
+    is_there = _runs_on(connection, profile, profile.device)
+    return {profile.device: profile.device_type} if is_there else {}
+
+
+def _runs_on(connection: Connection, profile: Profile, device: str) -> bool:
+    graph = connection.binding.graph()
+    try:
+        probe = graph.add("NoOp", name="probe", device=device)
+        graph.session(profile.config()).run(targets=[probe])
+    except Refused:
+        return False
+    return True
