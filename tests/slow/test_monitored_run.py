@@ -1,5 +1,6 @@
 """The monitor in `tfparity run`."""
 
+import os
 import shlex
 import sys
 
@@ -162,6 +163,26 @@ def test_temporaries_are_skipped_without_the_monitor(tfparity):
     run = tfparity("run", "--device=cpu", "--no-monitor", "--case=temporaries::feed")
 
     assert list(run.outcomes.values()) == ["skipped"]
+
+
+def test_timed_adapter_gets_a_plugin_that_it_cannot_load(tfparity, compiler, tmp_path):
+    _, _, _, unable = fake_adapter("worker.hello", "no_plugins")
+    (tmp_path / "adapter.sh").write_text(f"env > environment; exec {unable}")
+    bench = ["bench", "--adapter=sh adapter.sh", "-k", "eager_add"]
+    (cache := tmp_path / "a cache").symlink_to(os.environ["XDG_CACHE_HOME"])  # not for LD_PRELOAD
+
+    run = tfparity(*bench, "--device=emulated-gpu", env={"XDG_CACHE_HOME": str(cache)})
+
+    assert (run.status, "TFPARITY_MONITOR" in (tmp_path / "environment").read_text()) == (0, False)
+    tfparity(*bench, "--plugin", __file__).assert_could_not_run("invalid ELF header")
+
+
+def test_without_the_monitor_that_adapter_is_told_why_it_has_no_plugin(tfparity, compiler):
+    _, _, *unable = fake_adapter("worker.hello", "no_plugins")
+
+    run = tfparity("run", *unable, "--device=emulated-gpu", "--no-monitor")
+
+    run.assert_could_not_run("The monitor would load the plugin for it, but is absent: --no-m")
 
 
 def test_workloads_are_timed_without_the_monitor(tfparity, tmp_path):

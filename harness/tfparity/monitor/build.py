@@ -1,4 +1,4 @@
-"""Compiling the monitor, once, into the user's cache folder."""
+"""Compiling the monitor and the plugin loader, once, into the user's cache folder."""
 
 import platform
 from importlib import resources
@@ -25,8 +25,7 @@ _FLAGS = (
 
 def build_monitor() -> Path:
     """One build serves every libtensorflow: it needs no headers, and links to none."""
-    if not has_glibc():
-        raise CannotRun("The monitor needs Linux with glibc.", "Use such a machine or container.")
+    _require_glibc("The monitor")
     fixtures = Path(str(resources.files("tfparity.fixtures")))
     sources = sorted((fixtures / "monitor").glob("*.[ch]"))
     # Not the generated text, which takes longer to make than these do to read.
@@ -34,6 +33,21 @@ def build_monitor() -> Path:
     inputs = [*sources, *makers, Path(__file__), fixtures / "c_api.tsv"]
     name = f"{PREFIX}{platform.machine()}-{{}}.so"
     return cached(name, b"".join(map(Path.read_bytes, inputs)), lambda to, _: _compile(sources, to))
+
+
+def build_plugin_loader() -> Path:
+    _require_glibc("Loading a plugin for it")
+    source = Path(str(resources.files("tfparity.fixtures")), "plugin_loader.c")
+    return cached(
+        f"plugin-loader-{platform.machine()}-{{}}.so",
+        source.read_bytes(),
+        lambda to, _: compile_shared("the plugin loader", [source, "-ldl"], to),
+    )
+
+
+def _require_glibc(what: str) -> None:
+    if not has_glibc():
+        raise CannotRun(f"{what} needs Linux with glibc.", "Use such a machine or container.")
 
 
 def _compile(sources: list[Path], output: Path) -> None:

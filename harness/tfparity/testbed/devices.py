@@ -56,10 +56,8 @@ def find_device(target: Target, is_asked_for: bool) -> None:
         raise Declined(f"The binding cannot list devices: {error}.", "Leave it out.") from None
     except CannotStart as error:
         if isinstance(error.__cause__, Unsupported):
-            if instruments.load_plugin_by_monitor(target):
-                return find_device(target, is_asked_for)
-            cause = f"The binding cannot use it: {error.reason}."
-            raise Declined(cause, "Leave it out.") from None
+            _load_plugin_or_decline(target, f"The binding cannot use it: {error.reason}.")
+            return find_device(target, is_asked_for)
         if not (plugin := profile.vendors_plugin):
             raise target.did_not_start(error) from None
         raise Absent(f"{plugin} cannot be loaded: {error}", _remedy(plugin, str(error))) from None
@@ -78,6 +76,15 @@ def find_device(target: Target, is_asked_for: bool) -> None:
         told = quoted(f"{said}\n{log.text()}")
         raise absence(f"The binding does not list {wanted}.{told}", _CHECK_DEVICE)
     return None
+
+
+def _load_plugin_or_decline(target: Target, cause: str) -> None:
+    if not (plugin := target.worker.setup.plugin):
+        raise Declined(cause, "Leave it out.") from None
+    try:
+        instruments.load_plugin_for(target, Path(plugin))
+    except CannotRun as error:
+        raise Declined(cause, f"{error.cause} Mend that, or leave the profile out.") from None
 
 
 def _remedy(plugin: Path, failure: str) -> str:

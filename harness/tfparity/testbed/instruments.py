@@ -17,6 +17,7 @@ from ..errors import CannotRun
 from ..machine.cache import sha256_of
 from ..machine.prefix import as_pythons_library
 from ..monitor import Recording
+from ..monitor.build import build_plugin_loader
 from .target import Target
 
 MONITOR = "monitor"
@@ -45,17 +46,29 @@ def attach(target: Target, library: Path, no_monitor: bool) -> None:
         target.instruments[MONITOR] = error.cause
 
 
-def load_plugin_by_monitor(target: Target) -> bool:
-    """For an adapter that cannot load one. Whether there is that to try."""
+def load_plugin_for(target: Target, plugin: Path) -> None:
+    """For an adapter that cannot load it. Raises CannotRun if nothing else can."""
     worker = target.worker
-    if not (target.monitor and worker.setup.plugin):
-        return False
-    worker.environment |= target.monitor.environment(Path(worker.setup.plugin))
-    if target.profile.vendors_plugin:  # the monitor tells too late that it was needed
+    if target.monitor:
+        worker.environment |= target.monitor.environment(plugin)
+    elif why_absent := target.instruments.get(MONITOR):
+        raise CannotRun(f"The monitor would load the plugin for it, but is absent: {why_absent}")
+    else:  # the worker is timed
+        worker.environment |= _loader_environment(plugin, {**os.environ, **worker.environment})
+    if target.profile.vendors_plugin:  # it would show too late that this was needed
         worker.environment |= as_pythons_library(Path(worker.setup.library), worker.environment)
     worker.setup = msgspec.structs.replace(worker.setup, plugin=None)
     worker.stop()
-    return True
+
+
+def _loader_environment(plugin: Path, base: dict[str, str]) -> dict[str, str]:
+    loader = build_plugin_loader()
+    # LD_PRELOAD cannot hold a path with a space, but the loader's path can.
+    added = {"LD_PRELOAD": loader.name, system.LOADER_PATH: str(loader.parent)}
+    if " " not in str(loader):
+        added = {"LD_PRELOAD": str(loader)}
+    joined = {name: ":".join(filter(None, [base.get(name), added[name]])) for name in added}
+    return {**joined, "TFPARITY_PRELOADED_PLUGIN": str(plugin.resolve())}
 
 
 def try_monitor(monitor: Recording, pids: list[int]) -> str:

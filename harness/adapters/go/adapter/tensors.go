@@ -106,9 +106,10 @@ func serialized[T any](value T, err error) T {
 	return must(value, err)
 }
 
+// graft gives only whole shapes, so it is Go's bounds check that refuses an axis.
 func dim(shape []int64, axis int) int64 {
 	if axis < 0 || axis >= len(shape) {
-		panic(unsupported("graft gives only whole shapes"))
+		panic(refusal{"index out of range"})
 	}
 	return shape[axis]
 }

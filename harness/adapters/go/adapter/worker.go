@@ -1,12 +1,5 @@
 package main
 
-/*
-#include <malloc.h>
-#include <stdlib.h>
-#include "tensorflow/c/c_api_experimental.h"
-*/
-import "C"
-
 import (
 	"maps"
 	"os"
@@ -18,7 +11,6 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
-	"unsafe"
 
 	tf "github.com/wamuir/graft/tensorflow"
 )
@@ -42,16 +34,12 @@ func init() {
 		"worker.collect":       collect,
 		"worker.give_up":       giveUp,
 		"worker.forget":        func(o *objects, c *call) any { (*o)[c.Number] = nil; return nil },
-		"worker.heap_in_use": func(*objects, *call) any {
-			heap := C.mallinfo2()
-			return heap.uordblks + heap.hblkhd
-		},
 	})
 }
 
 func hello(_ *objects, c *call) any {
 	if c.Setup.Plugin != "" {
-		loadPluggableDevice(c.Setup.Plugin)
+		panic(unsupported("graft cannot load a plugin")) // so the harness does
 	}
 	build, _ := debug.ReadBuildInfo()
 	graft := slices.IndexFunc(build.Deps, func(m *debug.Module) bool { return m.Path == "github.com/wamuir/graft" })
@@ -65,17 +53,6 @@ func hello(_ *objects, c *call) any {
 			"tensors", "handles", "graph", "ops", "wrappers", "introspection", "getters", "import", "gradients",
 			"saved-model", "model-contents", "partial-runs", "large", "memory", "threads", "hand-over", "timing",
 		},
-	}
-}
-
-// graft has no call for this.
-func loadPluggableDevice(path string) {
-	cPath, status := C.CString(path), C.TF_NewStatus()
-	defer C.free(unsafe.Pointer(cPath))
-	defer C.TF_DeleteStatus(status)
-	C.TF_LoadPluggableDeviceLibrary(cPath, status)
-	if C.TF_GetCode(status) != C.TF_OK {
-		panic(refusal{C.GoString(C.TF_Message(status))})
 	}
 }
 

@@ -78,11 +78,6 @@ fn carry_out(request: &Request, objects: &mut Objects) -> Result<Answer> {
         "worker.give_up" => return unsupported("Rust has no collector"),
         "worker.switch_thread" => {} // `main` does it
         "worker.collect" => {}       // Rust frees at once
-        "worker.heap_in_use" => {
-            // SAFETY: it only reads the allocator's counters.
-            let heap = unsafe { libc::mallinfo2() };
-            return reply_with(heap.uordblks + heap.hblkhd);
-        }
         "worker.repeat" => return repeat(args, objects),
         "worker.time" => return time(args, objects),
         verb if verb.ends_with(".close") => objects.close(request.on)?,
