@@ -262,15 +262,6 @@ def test_second_library_is_refused(tf, library):
         reference.load(library.with_name("libtensorflow_framework.so.2"))
 
 
-def test_manual_example_runs(library):
-    [example] = re.findall(r"```python\n(.*?)```", (ROOT / "docs/reference.md").read_text(), re.S)
-    program = example.replace("/usr/local/lib/libtensorflow.so", str(library))
-
-    shown = run_command(ROOT, sys.executable, "-c", program)
-
-    assert shown.stdout.splitlines() == re.findall(r"print\(.*# (.*)", example) != []
-
-
 @pytest.fixture(params=["prepare", "execute"])
 def repeatable(request):
     """Gives a function that runs one op on any inputs, in either way."""

@@ -56,7 +56,7 @@ def main(
         raise typer.Exit(2)
 
 
-def dispatch() -> int:
+def application() -> typer.Typer:
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     app.callback(invoke_without_command=True)(main)
     app.command()(run)
@@ -67,8 +67,12 @@ def dispatch() -> int:
     others: list[Command] = [audit, doctor, serve, *reports.COMMANDS, history, schema]
     for command in others:
         app.command()(command)
+    return app
+
+
+def dispatch() -> int:
     try:
-        status: int = app(standalone_mode=False) or 0
+        status: int = application()(standalone_mode=False) or 0
     except _USAGE_ERROR as error:
         raise _usage_error(error) from None
     if status == _INTERRUPTED:
