@@ -26,9 +26,9 @@ from tfparity.settings import OPTIONS
 from tfparity.suites.op_values import OPS
 from tfparity.suites.op_values.entry import Op
 
-# These would take too long to run. Their `tfparity` commands are still parsed, and their cases found.
+# These would take too long. Their `tfparity` commands are still parsed, and their cases looked up.
 NOT_RUN = {
-    Place("README", "", "sh", 0): "test_install.py installs, and test_whole_runs.py runs",
+    Place("README", "", "sh", 0): "test_install.py installs and runs",
     Place("README", "", "sh", 1): ".ci/run has this line",
     Place("development", "", "sh"): ".ci/run does the same",
     Place("vendors", "Plugins from PyPI", "sh"): "it downloads a plugin and a TensorFlow",
@@ -39,6 +39,8 @@ NOT_RUN = {
     Place("cases", "", "sh"): "it only selects cases",
     Place("wrappers", "", "sh"): "it only selects cases",
     Place("benchmarks", "", "sh"): "test_bench_gate.py runs the gate",
+    Place("benchmarks", "One side alone", "sh"): "test_bench.py saves and compares",
+    Place("reports", "Links", ""): "test_html.py opens such addresses",
     Place("ci", "Scaling out", "sh"): "test_scale_out.py merges shards",
 }
 CLAIMED = set()
@@ -213,8 +215,8 @@ TRANSCRIPT = example("adapters", "The conversation", "transcript")
 
 def test_case_passes_and_has_the_conversation(tmp_path):
     def messages(lines):
-        """Without what differs from one machine to the next."""
-        return [re.sub(r'"(library|library_version|pid)":[^,}]+', "", line) for line in lines]
+        """Without what differs from one machine or release to the next."""
+        return [re.sub(r'"(library|\w*version|pid)":[^,}]+', "", line) for line in lines]
 
     recorder = f"tee requests | {shlex.quote(str(TFPARITY))} serve | tee replies"
 
@@ -240,6 +242,7 @@ def test_entry_is_the_suites_own_and_passes(follow):
     assert_statuses(follow(ONE_OP, run="--device cpu"), 0)
 
 
+RUST_NAMES = {"ops::add_n", "ops::concat_v2"}  # these only look like ids
 KNOWN_FAILURES = [
     example("ci", "Known failures", "known-failures"),
     example("wrappers", "Ops with no wrapper", "known-failures"),
@@ -253,8 +256,7 @@ def test_known_failures_are_read_and_every_case_that_is_named_exists(tfparity, t
     named = {word for word in words if re.fullmatch(rf"({suites})::(\w+(\[[^…]+\])?)?", word)}
     patterns = [
         name.replace("MODE[OP", "*[Conv2D") if name.endswith("]") else f"{name}*"
-        for name in named
-        if "further_op" not in name or "[" not in name
+        for name in named - RUST_NAMES
     ]
     lines = [*KNOWN_FAILURES, *(f"{pattern}  # named\n" for pattern in patterns)]
     write(tmp_path / "known.txt", "".join(lines))
@@ -336,14 +338,3 @@ def test_vendors_expectations(follow, tmp_path, vendors_plugin):
 
     assert_statuses([run], 1)
     assert [*run.outcomes.values()] == ["failed"]
-
-
-ONE_SIDE = example("benchmarks", "One side alone", "sh")
-
-
-def test_one_side_alone(follow, tmp_path):
-    """On the reference binding, which starts ten times as fast."""
-    script = ONE_SIDE.replace("--binding tensorflow", "")
-
-    assert_statuses(follow(script, bench="-k eager_add"), 0)
-    assert list(tmp_path.glob(".benchmarks/*/*.json"))

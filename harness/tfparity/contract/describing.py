@@ -13,9 +13,13 @@ from .verbs import KINDS
 
 _HEADER = """# Verbs
 
-Generated from `harness/tfparity/contract/verbs.py` by `tfparity schema verbs`.
-[Adapters](adapters.md) has the wire form of each type. Every argument is sent, by its name;
-`*inputs` as a list and `**attrs` as an object. A verb that is shown without `()` has `"args":{}`.
+A verb is one kind of request to an [adapter](adapters.md). This page lists them by the kind of
+object that they are sent to. An adapter needs only the verbs of the capabilities that it claims.
+
+A request has every argument, by its name: `*inputs` is a list, and `**attrs` an object. A verb that
+is shown without `()` has `"args":{}`. [Values](adapters.md#values) gives the JSON for each type.
+
+`tfparity schema verbs` generates this page from `harness/tfparity/contract/verbs.py`.
 """
 
 

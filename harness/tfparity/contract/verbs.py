@@ -59,7 +59,10 @@ class Worker(Protocol):
 
     @needs("memory")
     def heap_in_use(self) -> int | None:
-        """glibc's mallinfo2: uordblks + hblkhd, or None. Sent only where the monitor is absent."""
+        """The bytes in use on the C heap, or None if they cannot be read.
+
+        That is uordblks + hblkhd from glibc's mallinfo2. It is sent only if there is no monitor.
+        """
 
     def repeat(
         self, script: list[Request], objects: int, rounds: int, threads: int, collect: bool
@@ -105,11 +108,11 @@ class Binding(Protocol):
 
     @needs("borrow")
     def memory(self, array: Array, misalignment: int = 0) -> Memory:
-        """The adapter's own copy of `array`, this many bytes past a multiple of 64."""
+        """Copy `array` to an address that is `misalignment` bytes past a multiple of 64."""
 
     @needs("timing")
     def hold(self, vector: Array, copies: int) -> Held:
-        """The language's own array of `vector`, that many times over."""
+        """Make and keep an array of the language's that repeats `vector` `copies` times."""
 
     @needs("timing")
     def read(self, tensor: Tensor) -> int:
@@ -117,7 +120,7 @@ class Binding(Protocol):
 
     @needs("large")
     def tensor_after_zeros(self, zeros: int, tail: Array) -> Tensor:
-        """A vector made from the language's array of that many zeros, and then `tail`."""
+        """A vector made from an array of the language's: `zeros` zeros, followed by `tail`."""
 
     @needs("large")
     def read_from(self, tensor: Tensor, start: int) -> Array:
@@ -255,19 +258,22 @@ class Memory(Protocol):
     """Memory that the adapter owns and watches."""
 
     def lend(self, shape: Sequence[int] | None = None, watched: bool = True) -> Tensor:
-        """A tensor over all of it, by default of the array's shape. Unwatched: no deallocator."""
+        """A tensor that borrows all of this memory, by default with the array's shape.
+
+        If `watched`, give it a deallocator that records its calls. Otherwise give it none.
+        """
 
     def overwrite(self, array: Array) -> None:
-        """Write other values, behind the library's back."""
+        """Write other values into this memory, without telling the library."""
 
     @property
     def releases(self) -> list[Release]:
-        """The deallocator calls so far whose argument named this memory."""
+        """The calls of the deallocator for this memory so far."""
 
 
 @needs("handles")
 class Context(Closeable, Protocol):
-    """An eager context. Its handles outlive it, unless hello has it in `closes_children`."""
+    """An eager context. Its handles outlive it, unless the adapter declares `closes_children`."""
 
     def devices(self) -> dict[str, str]:
         """Each device's type, by its full name."""
@@ -288,7 +294,10 @@ class Context(Closeable, Protocol):
         outputs: int = 1,
         **attrs: Attr,
     ) -> list[Handle]:
-        """Run an op or function that has `outputs` results. Inferable attributes are left out."""
+        """Run an op or function that has `outputs` results.
+
+        Attributes that follow from the inputs, such as `T`, are not sent.
+        """
 
     @needs("wrappers")
     def call(
@@ -432,7 +441,10 @@ class Graph(Closeable, Protocol):
         colocate_with: Sequence[str] = (),
         **attrs: Attr,
     ) -> str:
-        """Add an operation, and return the name that it got. Inferable attributes are left out."""
+        """Add an operation, and return the name that it got.
+
+        Attributes that follow from the inputs, such as `T`, are not sent.
+        """
 
     @needs("wrappers")
     def call(
@@ -504,7 +516,7 @@ class Graph(Closeable, Protocol):
 
     @needs("introspection")
     def set_shape(self, output: str, shape: tuple[int, ...] | None) -> None:
-        """Merge a shape into what is known."""
+        """Add this shape to what the graph already knows about the output's shape."""
 
     @needs("import")
     def graph_def(self) -> bytes:
