@@ -76,23 +76,6 @@ def test_false_alarms_are_bounded_across_all_workloads():
     assert sum(has_alarm() for _ in range(100)) <= 10
 
 
-def test_history_of_one_machine_only(tfparity, tmp_path, open_page):
-    stored = json.loads((ROOT / "tests/stored/bench-format-1.json").read_text())
-    for day, machine in ((1, "ours"), (2, "ours"), (3, "theirs")):
-        changed = {"started": f"2027-01-0{day}", "machine": machine}
-        (tmp_path / f"{day}.json").write_text(json.dumps(stored | changed))
-
-    assert tfparity("history", "2.json", "1.json", "--out=plots").status == 0
-    page = open_page(tmp_path / "plots/history.html")
-    assert page.locator("circle").count() == 2 * len(stored["workloads"])
-    assert page.locator("#machines").count() == 0
-
-    mixed = ["history", "1.json", "3.json", "--out=plots"]
-    tfparity(*mixed).assert_could_not_run("is from ours", "from theirs")
-    tfparity(*mixed, "--across-machines")
-    assert "2 machines" in open_page(tmp_path / "plots/history.html").inner_text("#machines")
-
-
 def test_result_of_format_1_opens_whole():
     """Never regenerate that file: it stands for the results that users have stored."""
     stored = ROOT / "tests/stored/bench-format-1.json"

@@ -78,10 +78,14 @@ def history(
         bool, typer.Option("--across-machines", help="Allow results from several machines.")
     ] = False,
 ) -> None:
-    """Plot saved benchmark results over time."""
-    from ..render import benchmarks
+    """Plot saved benchmark results over time, and say what changed."""
+    from ..render import history as render
     from ..render.files import write_all
+    from ..render.text import printable
     from ..results.benchmarks import load_history
+    from ..results.history import trends
 
-    write_all(benchmarks.history(load_history(results, across_machines)), out)
-    print(out / "history.html")
+    saved = load_history(results, across_machines)
+    found = trends(saved)
+    write_all({"history.html": render.page(saved, found).encode()}, out)
+    print(printable("\n".join([*render.summary(saved, found), str(out / "history.html")])))

@@ -1,4 +1,4 @@
-"""Benchmark results for the terminal, as Markdown and as plots."""
+"""Benchmark results for the terminal, as Markdown and as a page."""
 
 import math
 from collections import Counter
@@ -12,17 +12,26 @@ from ..results.benchmarks import Benchmarks, Workload
 from . import markdown
 from .files import json_file
 from .html import templates
+from .scale import Scale
 from .terminal import say, show_lines
-from .text import grouped, printable
+from .text import printable
 
 _STYLES = {"slower": "bold red", "faster": "green", "too noisy": "yellow"}
-_WIDEST_RATIO = 100
+_LEAST_REACH, _MARGIN = 1.3, 1.1
 _TABLE_WIDTH = 110  # a log has no width of its own, and would have the table squeezed
 
 
 def duration(seconds: float) -> str:
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     return f"{float(f'{seconds * scale:.3g}'):g} {unit}"
+
+
+def change(ratio: float) -> str:
+    """A ratio of times, in words that follow "takes"."""
+    if ratio >= 2 or ratio <= 0.1:
+        return f"{float(f'{ratio:.2g}'):g} times as long"
+    size = 100 * abs(ratio - 1)
+    return f"{size:.{0 if size >= 10 else 1}f}% {'longer' if ratio >= 1 else 'less time'}"
 
 
 def headline(result: Benchmarks) -> str:
@@ -71,43 +80,32 @@ def files(result: Benchmarks) -> dict[str, bytes]:
     lines += [f"> {markdown.code(result.problem)}", ""] if result.problem else []
     lines += [f"- {label}: {markdown.code(value)}" for label, value in about(result)]
     rows = [[markdown.code(name), *rest] for name, *rest in map(_row, result.workloads)]
-    ends = [end for w in result.workloads if (c := w.comparison) for end in (c.low, c.high)]
-    reach = min(max([1.25, *ends, *(1 / end for end in ends if end)]), _WIDEST_RATIO)
-
-    def place(ratio: float) -> float:
-        """On a logarithmic axis from 0 to 100, with 1 in the middle."""
-        return round(50 + 48 * math.log(min(max(ratio, 1 / reach), reach), reach), 2)
-
-    page = (
-        templates()
-        .get_template("bench.html")
-        .render(
-            result=result,
-            headline=headline(result),
-            about=about(result),
-            header=_header(result),
-            row=_row,
-            place=place,
-        )
-    )
     return {
         "bench.json": json_file(result),
         "bench.md": "\n".join([*lines, "", *markdown.table(_header(result), rows), ""]).encode(),
-        "bench.html": page.encode(),
+        "bench.html": _page(result).encode(),
     }
 
 
-def history(saved: list[Benchmarks]) -> dict[str, bytes]:
-    """A small plot for each workload, from zero to its slowest time."""
-    points = [(n, result, w) for n, result in enumerate(saved) for w in result.workloads]
-    page = (
-        templates()
-        .get_template("history.html")
-        .render(
-            saved=saved,
-            machines=list(dict.fromkeys(result.machine for result in saved)),
-            plots=grouped(points, lambda point: f"{point[2].name} on {point[2].device}"),
-            duration=duration,
-        )
+def _page(result: Benchmarks) -> str:
+    found = [workload.comparison for workload in result.workloads if workload.comparison]
+    limit = 1 + result.threshold
+    # Every ratio is on the scale. A very wide interval runs off it, and does not squeeze the rest.
+    needed = [_MARGIN * _size(ratio) for ratio in (limit, *(one.ratio for one in found))]
+    wanted = [min(_size(end), 2) for one in found for end in (one.low, one.high)]
+    reach = max(_LEAST_REACH, *needed, *wanted)
+    template = templates().get_template("bench.html")
+    return template.render(
+        result=result,
+        headline=headline(result),
+        about=about(result),
+        scale=Scale(1 / reach, reach),
+        limit=limit,
+        duration=duration,
+        change=change,
     )
-    return {"history.html": page.encode()}
+
+
+def _size(ratio: float) -> float:
+    """How far it is from 1, in either direction."""
+    return max(ratio, 1 / ratio) if ratio > 0 else math.inf

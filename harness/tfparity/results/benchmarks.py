@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
+import msgspec
 from msgspec import Meta, Struct
 
 from .. import __version__, system
@@ -76,4 +77,5 @@ def load_history(paths: list[Path], across_machines: bool) -> list[Benchmarks]:
                 f"{paths[0]} is from {saved[0].machine}, but {path} from {result.machine}.",
                 "Times from two machines do not compare. To plot them, add --across-machines.",
             )
-    return sorted(saved, key=lambda result: result.started)
+    once = {msgspec.json.encode(result): result for result in saved}  # a copy would hide the noise
+    return sorted(once.values(), key=lambda result: result.started)
