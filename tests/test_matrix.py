@@ -1,116 +1,155 @@
-"""`tfparity matrix`: its scores, and its page in headless Chromium."""
+"""`tfparity matrix`: its scores, names and badges. tests/slow has the page in a browser."""
 
 from xml.etree import ElementTree
 
 import msgspec
 import pytest
 import reports
+from running import ROOT
 
-from tfparity.results.matrix import columns
-from tfparity.results.report import Binding, Device
-
-
-def run_of(name, outcomes, **fields):
-    """One case of `eager` for each outcome, beside a grid of ops that all pass."""
-    cases = [reports.case(f"eager::case{n}", outcome=o) for n, o in enumerate(outcomes) if o]
-    cases += [reports.case(f"grid::op{n}", capability="ops") for n in range(96)]
-    cases.append(reports.case("detail::case", outcome="unsupported", capability="c-api"))
-    devices = [Device("cpu", "CPU:1", "a CPU", {"eager": len(outcomes), "ops": 96, "c-api": 1})]
-    return reports.report(cases, binding=Binding(name, "1.0", []), devices=devices, **fields)
+from tfparity.render.matrix import percent, site
+from tfparity.render.matrix_names import badge_paths, headings
+from tfparity.results.loading import load
+from tfparity.results.matrix import Score, columns
+from tfparity.results.report import Binding, Device, LibraryFile
 
 
-GOOD, BAD = run_of("good", ["passed"] * 4), run_of("bad", ["passed", "failed", "passed", "skipped"])
+def run_of(outcomes, name="some", version="1.0", device="cpu", c_api="unsupported", **fields):
+    """A case of `eager` for each outcome, or None for one that is missing, and one of `c-api`."""
+    cases = [reports.case(f"eager::case{n}", device, o) for n, o in enumerate(outcomes) if o]
+    cases.append(reports.case("detail::case", device, c_api, capability="c-api"))
+    devices = [Device(device, "CPU:1", "a CPU", {"eager": len(outcomes), "c-api": 1})]
+    return reports.report(cases, binding=Binding(name, version, []), devices=devices, **fields)
 
 
-@pytest.mark.parametrize("outcome", ["failed", "unsupported", "skipped", None])
-def test_nothing_but_a_pass_raises_a_score(outcome):
-    [column] = columns([run_of("some", ["passed", outcome])])
-
-    assert (column.scores["eager"].share, column.overall) == (0.5, 0.75)
+def on(path, sha256="", **fields):
+    return run_of(["passed"], library=LibraryFile("2.22.1", path, sha256), **fields)
 
 
-@pytest.fixture
-def site(tfparity, tmp_path):
-    def site(*runs):
-        for n, run in enumerate(runs):
-            (tmp_path / f"{n}.json").write_bytes(msgspec.json.encode(run))
-        assert (
-            tfparity("matrix", *(f"{n}.json" for n in range(len(runs))), "--out", "site").status
-            == 0
-        )
-        return tmp_path / "site"
-
-    return site
-
-
-def case_rows(page):
-    return [" ".join(row.split()) for row in page.locator("tr.case").all_inner_texts()]
-
-
-def test_score_opens_into_cases(site, open_page):
-    page = open_page(site(GOOD, BAD) / "index.html")
-    eager = page.locator("[data-capability=eager]")
-    assert " ".join(eager.inner_text().split()) == "eager 100% 4 of 4 50% 1 ✕ 2 of 4"
-
-    eager.get_by_text("eager").click()
-    eager.locator("button.failed").click()
-
-    assert case_rows(page)[:2] == ["eager::case0 ● ●", "eager::case1 ● ✕"]
-    assert page.inner_text("#cell") == "eager::case1: failed\nIt holds.\nExpected 1; got 2"
-
-
-def test_only_the_differences(site, open_page):
-    page = open_page(site(GOOD, BAD) / "index.html")
-
-    page.check("[name=differ]")
-
-    assert [row.split()[0] for row in case_rows(page)] == ["eager::case1", "eager::case3"]
-    assert page.locator("[data-capability=ops]").is_hidden()
-
-
-def test_shards_make_one_column_and_a_missing_one_shows(site, open_page):
-    def shard(name, index):
-        whole = run_of(name, ["passed"] * 4, shard=(index, 2))
-        return msgspec.structs.replace(whole, cases=whole.cases[index - 1 :: 2])
-
-    folder = site(shard("whole", 2), shard("half", 1), shard("whole", 1))
-
-    page = open_page(folder / "index.html")
-    assert page.locator("#overall b").all_inner_texts() == ["100%", "50%"]
-    assert page.locator("thead .incomplete").all_inner_texts() == ["Shard 2 of 2 is missing."]
-    assert "incomplete" in (folder / "badges/half-2.22.1-cpu.svg").read_text()
-
-
-def test_badges(site):
-    folder = site(GOOD, BAD, BAD)
-
-    titles = {p.name: ElementTree.parse(p).getroot()[0].text for p in (folder / "badges").iterdir()}
-    assert titles == {
-        "good-2.22.1-cpu.svg": "tfparity, TensorFlow 2.22.1 cpu: 100%",
-        "bad-2.22.1-cpu.svg": "tfparity, TensorFlow 2.22.1 cpu: 75%, 1 failing",
-        "bad-2.22.1-cpu_2.svg": "tfparity, TensorFlow 2.22.1 cpu: 75%, 1 failing",
+def badges(*runs):
+    files = site(columns(runs))
+    del files["index.html"]
+    return {
+        path.removeprefix("badges/"): [
+            text for text in ElementTree.XML(svg)[1].itertext() if text.strip()
+        ]
+        for path, svg in files.items()
     }
 
 
-def test_foreign_text_stays_text(site, open_page):
-    folder = site(reports.hostile())
-    page = open_page(folder / "index.html")
+@pytest.mark.parametrize(
+    ("outcome", "correctness", "breadth"),
+    [
+        ("passed", "100% correct", "100%"),
+        ("failed", "50% correct, 1 failing", "100%"),
+        ("crashed", "50% correct, 1 failing", "100%"),
+        ("timeout", "50% correct, 1 failing", "100%"),
+        ("unsupported", "100% correct", "50%"),
+        ("skipped", "100% correct", "50%"),
+        (None, "100% correct", "50%"),
+    ],
+)
+def test_failures_cost_correctness_and_the_rest_breadth(outcome, correctness, breadth):
+    assert badges(run_of(["passed", outcome])) == {
+        "some-2.22.1-cpu.svg": ["TensorFlow 2.22.1 cpu", correctness, f"{breadth} supported"]
+    }
 
-    page.check("[name=failing]")
 
-    assert (page.title(), page.locator("script").count()) == ("tfparity matrix", 2)
-    assert "<script>" in case_rows(page)[0]
-    [badge] = (folder / "badges").iterdir()
-    assert "<script>" in ElementTree.parse(badge).getroot()[0].text
+def test_failure_in_c_api_counts():
+    [column] = columns([run_of(["passed"], c_api="failed")])
+
+    assert column.overall == Score(passed=1, failing=1)
 
 
-def test_real_report_opens_a_page_at_a_time(tfparity, default_run, tmp_path, open_page):
-    tfparity("matrix", default_run.out, "--out", "site")
-    page = open_page(tmp_path / "site/index.html")
+def test_only_all_is_100_percent_and_only_none_is_0():
+    assert [percent(n, 14_000, 1) for n in (0, 1, 13_999, 14_000)] == [
+        "0%",
+        "<0.1%",
+        "99.9%",
+        "100%",
+    ]
+    assert [percent(n, 14_000) for n in (1, 4_060, 13_999)] == ["<1%", "29%", "99%"]
 
-    page.locator("[data-capability=ops] button").click()
-    first = page.locator("tr.case").count()
-    page.locator("tr.more button").click()
 
-    assert page.locator("#overall b").all_inner_texts() == ["100%", "100%"]
-    assert 0 < first < page.locator("tr.case").count()
+@pytest.mark.parametrize(
+    ("run", "words"),
+    [
+        (run_of(["skipped"]), "nothing ran"),
+        (run_of(["passed"], complete=False), "incomplete"),
+        (run_of(["passed"], shard=(1, 2)), "incomplete"),
+        (run_of(["passed", None], selection="-k case0"), "partial run"),
+    ],
+)
+def test_badge_of_less_than_a_run_says_so(run, words):
+    assert badges(run)["some-2.22.1-cpu.svg"][1] == words
+
+
+def test_shards_make_one_column_in_their_place():
+    whole = run_of(["passed", "failed", "passed"], "sharded")
+    first, second = (
+        msgspec.structs.replace(whole, shard=(n, 2), cases=whole.cases[n - 1 :: 2]) for n in (1, 2)
+    )
+
+    joined, other = columns([second, run_of(["passed"]), first])
+
+    assert (joined.overall, joined.problem) == (Score(passed=2, failing=1), "")
+    assert other.subject.binding == "some"
+
+
+@pytest.mark.parametrize(
+    ("runs", "words"),
+    [
+        ([on("/conda/lib/tf.so", "aa"), on("/wheel/lib/tf.so", "bb")], ["conda", "wheel"]),
+        ([on(r"C:\conda\tf.dll"), on(r"C:\wheel\tf.dll")], ["conda", "wheel"]),
+        ([on("/lib/tf.so", "a" * 64), on("/lib/tf.so", "b" * 64)], ["a" * 8, "b" * 8]),
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_two_libraries_of_one_version(runs, words, order):
+    table, words = columns(runs[::order]), words[::order]
+
+    assert [one.library for one in headings(table).values()] == [f"2.22.1 ({w})" for w in words]
+    assert badge_paths(table) == [f"badges/some-2.22.1-cpu-{word}.svg" for word in words]
+
+
+def test_badges_that_do_not_collide_keep_their_names():
+    table = columns([on("/conda/tf.so", "aa", name="A.NET"), on("/wheel/tf.so", "bb", name="b c")])
+
+    assert badge_paths(table) == ["badges/a.net-2.22.1-cpu.svg", "badges/b-c-2.22.1-cpu.svg"]
+    assert [one.library for one in headings(table).values()] == ["2.22.1 (conda)", "2.22.1 (wheel)"]
+
+
+def test_one_library_on_two_machines_has_one_heading():
+    table = columns([on("/here/tf.so", "aa"), on("/there/tf.so", "aa", device="gpu")])
+
+    assert [str(one) for one in headings(table).values()] == ["some 1.0 with TensorFlow 2.22.1"]
+
+
+def test_repeated_runs_and_other_versions_are_told_apart():
+    table = columns([run_of(["passed"]), run_of(["failed"]), run_of(["passed"], version="2.0")])
+    found = headings(table).values()
+
+    assert [(one.version, one.run) for one in found] == [
+        ("1.0", "run 1"),
+        ("1.0", "run 2"),
+        ("2.0", ""),
+    ]
+    assert len({one.key for one in found}) == 3
+    assert badge_paths(table) == [f"badges/some-2.22.1-cpu{end}.svg" for end in ("", "_2", "_3")]
+
+
+def test_foreign_text_stays_text_in_a_badge():
+    [(name, [label, *_])] = badges(reports.hostile()).items()
+
+    assert "/" not in name
+    assert "<script>" in label
+
+
+def test_stored_report_is_scored():
+    stored = load(ROOT / "tests/stored/report-format-1.json")
+
+    table = columns([stored])
+
+    assert sum(column.overall.failing for column in table) == len(stored.failures)
+    assert sum(len(of) for column in table for of in column.results.values()) == len(stored.cases)
+    assert len(site(table)) == 1 + len(stored.devices)

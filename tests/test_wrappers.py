@@ -83,7 +83,7 @@ def test_share_counts_the_wrappers_that_were_called(open_page, tmp_path):
 
     assert wrappers.shares(report.cases) == {"graph": (2, 3)}
     assert f"- Wrappers: `{share}`" in markdown.render(report)
-    assert share in open_page(tmp_path / "index.html").inner_text("#wrapped")
+    assert open_page(tmp_path / "index.html").get_by_title(share).inner_text() == "graph 66%"
     page = open_page(tmp_path / "report.html")
     assert share in page.text_content("#about")
 

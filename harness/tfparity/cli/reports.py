@@ -1,5 +1,6 @@
 """The commands that read stored reports."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -40,13 +41,14 @@ def matrix(reports: Reports, out: Out) -> None:
     """Write a site that scores bindings, library versions and devices side by side."""
     from ..render.files import write_all
     from ..render.matrix import site
-    from ..results.loading import load_usable
+    from ..results.loading import each_usable
     from ..results.matrix import columns
 
-    usable, problems = load_usable(reports)
-    table = columns(usable)
+    gc.disable()  # reports have no cycles, and searching them for some takes a fifth of the time
+    problems: list[CannotRun] = []
+    table = columns(each_usable(reports, problems))
     write_all(site(table), out)
-    incomplete = sum(not column.report.complete for column in table)
+    incomplete = sum(bool(column.problem) for column in table)
     print(f"{out / 'index.html'}: {len(table)} columns, {incomplete} of them incomplete")
     if problems:
         raise CannotRun("\n".join(p.cause for p in problems), "The site has the other reports.")
@@ -56,9 +58,10 @@ def merge(reports: Reports, out: Out) -> int:
     """Join the shards of a run. The reports and the exit status are those of a single run."""
     from ..render.finishing import finish
     from ..results import merging
-    from ..results.loading import load_usable
+    from ..results.loading import each_usable
 
-    usable, problems = load_usable(reports)
+    problems: list[CannotRun] = []
+    usable = list(each_usable(reports, problems))
     merged = merging.as_one_run(usable, [problem.cause for problem in problems])
     if merged.known_failures:
         merged.known_failures.repair_from(out)

@@ -1,96 +1,133 @@
 """The matrix as a static site: one page, and a badge for each column."""
 
-import math
-import re
-from collections import Counter
-from typing import Any
+import base64
+import gzip
+from collections import defaultdict
+from typing import NamedTuple
 
-from ..results import wrappers
-from ..results.case import OUTCOMES
-from ..results.matrix import UNSCORED, Column
+import msgspec
+
+from ..results.case import FAILURES
+from ..results.matrix import OPTIONAL, Column, Result
+from ..results.wrappers import SUITE as WRAPPERS
 from .html import templates
+from .matrix_names import Heading, badge_paths, headings
+from .text import grouped, printable
 
-_ABSENT = "-"
-_LETTERS = dict(zip(OUTCOMES, "pfctus", strict=True))
-_BADGE_PIXELS_A_CHARACTER = 7
+_DARK, _GREY, _GREEN, _ORANGE, _BLUE = "#444444", "#59636e", "#17722f", "#b35900", "#1f5fa8"
+_PIXELS_A_CHARACTER, _PADDING = 7, 12
 
 
-def percent(share: float) -> str:
-    """Rounded down, so that 100% means all."""
-    return f"{math.floor(share * 100 + 1e-9)}%"
+class _Shown(NamedTuple):
+    column: Column
+    heading: Heading
+    badge_path: str
+    badge: str
+
+
+def percent(part: int, whole: int, decimals: int = 0) -> str:
+    """Rounded down, so that 100% means all. And 0% means none."""
+    steps = 10**decimals
+    share = part * 100 * steps // whole if whole else 0
+    return f"<{1 / steps:g}%" if part and not share else f"{share / steps:g}%"
 
 
 def site(columns: list[Column]) -> dict[str, bytes]:
     """The contents of each file, by its path."""
-    badges = _badge_paths(columns)
-    capabilities = list(dict.fromkeys(name for column in columns for name in column.scores))
+    heading_of = headings(columns)
+    shown = [
+        _Shown(column, heading_of[column.subject], path, _badge(column, heading_of[column.subject]))
+        for column, path in zip(columns, badge_paths(columns), strict=True)
+    ]
+    capabilities = dict.fromkeys(name for column in columns for name in column.scores)
     page = (
         templates()
         .get_template("matrix.html")
         .render(
-            columns=columns,
-            badges=badges,
-            capabilities=sorted(capabilities, key=lambda name: name == UNSCORED),
-            unscored=UNSCORED,
+            shown=shown,
+            groups=grouped(shown, lambda one: one.heading),
+            profiles={column.device.profile: column.device for column in columns},
+            capabilities=sorted(capabilities, key=lambda name: name == OPTIONAL),
+            optional=OPTIONAL,
+            wrappers=WRAPPERS,
             percent=percent,
-            shares=[wrappers.shares(column.report.cases) for column in columns],
-            data=_data(columns),
+            count="{:,}".format,
+            data=base64.b64encode(gzip.compress(_data(shown), 6, mtime=0)).decode(),
         )
     )
-    files = {path: _badge(column) for path, column in zip(badges, columns, strict=True)}
-    return {path: text.encode() for path, text in {**files, "index.html": page}.items()}
+    files = {one.badge_path: one.badge for one in shown} | {"index.html": page}
+    return {path: text.encode() for path, text in files.items()}
 
 
-def _data(columns: list[Column]) -> dict[str, Any]:
-    """The page makes rows only when they are opened, from a letter for each case and column."""
-    cases = {case.id: case for column in columns for case in column.cases}
-    rows = {case: row for row, case in enumerate(sorted(cases))}
-    notes: dict[str, int] = {}  # each distinct text once
-    outcomes, details = [], []
+def _data(shown: list[_Shown]) -> bytes:
+    """What the page makes its rows from. Each distinct promise and result is there once."""
+    columns = [one.column for one in shown]
+    promise_of: dict[str, str] = {}
+    ids: dict[str, set[str]] = defaultdict(set)
     for column in columns:
-        letters, said = [_ABSENT] * len(rows), {}
-        for case in column.cases:
-            letters[rows[case.id]] = _LETTERS[case.outcome]
-            if case.outcome != "passed":
-                note = (
-                    f"Expected {case.expected}; got {case.observed}"
-                    if case.is_failure
-                    else case.observed
-                )
-                known = f"\nKnown failure: {case.known}" if case.known else ""
-                said[rows[case.id]] = notes.setdefault(note + known, len(notes))
-        outcomes.append("".join(letters))
-        details.append(said)
-    promises = [notes.setdefault(cases[case].promise, len(notes)) for case in rows]
+        promise_of |= column.promises
+        for capability, by_id in column.results.items():
+            ids[capability].update(by_id)
+    rows = {capability: sorted(of_capability) for capability, of_capability in ids.items()}
+    promises = {text: n for n, text in enumerate(dict.fromkeys(promise_of.values()))}
+    results: dict[Result | None, int] = {None: 0}
+
+    def numbered(column: Column) -> list[int]:
+        return [
+            results.setdefault(result, len(results))
+            for capability, its_ids in rows.items()
+            for result in map(column.results.get(capability, {}).get, its_ids)
+        ]
+
+    return msgspec.json.encode(
+        {
+            "optional": OPTIONAL,
+            "cases": [
+                (printable(id_), printable(capability), promises[promise_of[id_]])
+                for capability, its_ids in rows.items()
+                for id_ in its_ids
+            ],
+            "promises": list(map(printable, promises)),
+            "columns": [
+                {
+                    "binding": heading.key,
+                    "device": printable(column.device.profile),
+                    "name": printable(f"{heading.short} on {column.device.profile}"),
+                    "missing": {printable(name): s.missing for name, s in column.scores.items()},
+                    "cells": numbered(column),
+                }
+                for column, heading, *_ in shown
+            ],
+            "results": [result and _told(result) for result in results],
+        }
+    )
+
+
+def _told(result: Result) -> dict[str, str]:
+    is_failure = result.outcome in FAILURES
+    note = f"Expected {result.expected}; got {result.observed}" if is_failure else result.observed
     return {
-        "cases": [[id_, cases[id_].capability, promises[row]] for id_, row in rows.items()],
-        "outcomes": outcomes,
-        "details": details,
-        "notes": list(notes),
-        "names": {letter: outcome for outcome, letter in _LETTERS.items()},
+        "outcome": result.outcome,
+        "kind": "failing" if is_failure else result.outcome,
+        "note": printable(note),
+        "known": printable(result.known),
     }
 
 
-def _badge_paths(columns: list[Column]) -> list[str]:
-    """Without the binding's version, so that a link to a badge outlives a release."""
-    seen: Counter[str] = Counter()
-    paths = []
-    for column in columns:
-        assert column.report.binding
-        words = f"{column.report.binding.name} {column.library} {column.device.profile}"
-        slug = re.sub(r"[^a-z0-9.]+", "-", words.lower()).strip("-.")[:100]
-        seen[slug] += 1
-        paths.append(f"badges/{slug}{f'_{seen[slug]}' if seen[slug] > 1 else ''}.svg")
-    return paths
-
-
-def _badge(column: Column) -> str:
-    label = f"TensorFlow {column.library} {column.device.profile}"
-    failing = sum(case.is_failure for case in column.cases)
-    value = percent(column.overall) + (f", {failing} failing" if failing else "")
-    colour = "#b35900" if failing else "#17722f" if column.overall >= 0.5 else "#59636e"
-    if not column.report.complete:
-        value, colour = "incomplete", "#59636e"
-    left, right = (len(text) * _BADGE_PIXELS_A_CHARACTER + 12 for text in (label, value))
-    badge = templates().get_template("badge.svg")
-    return badge.render(label=label, value=value, colour=colour, left=left, right=right)
+def _badge(column: Column, heading: Heading) -> str:
+    score = column.overall
+    parts = [(f"TensorFlow {heading.library} {column.device.profile}", _DARK)]
+    if column.problem or not score.ran:
+        parts.append(("incomplete" if column.problem else "nothing ran", _GREY))
+    else:
+        correct = f"{percent(score.passed, score.ran, 1)} correct"
+        if column.selection:
+            parts.append(("partial run", _GREY))
+        parts += [
+            (f"{correct}, {score.failing} failing", _ORANGE)
+            if score.failing
+            else (correct, _GREEN),
+            (f"{percent(score.ran, score.total, 1)} supported", _BLUE),
+        ]
+    widths = [len(text) * _PIXELS_A_CHARACTER + _PADDING for text, _ in parts]
+    return templates().get_template("badge.svg").render(parts=parts, widths=widths)

@@ -1,5 +1,6 @@
 """Reading a stored report."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -39,14 +40,12 @@ def load(path: Path, allow_incomplete: bool = False) -> Report:
     return report
 
 
-def load_usable(paths: list[Path]) -> tuple[list[Report], list[CannotRun]]:
-    """One run that could not start must not cost the results of the others."""
-    reports, problems = [], []
+def each_usable(paths: list[Path], problems: list[CannotRun]) -> Iterator[Report]:
+    """One run that could not start must not cost the results of the others. Fills `problems`."""
     for path in paths:
         try:
-            reports.append(load(path, allow_incomplete=True))
+            yield load(path, allow_incomplete=True)
         except CannotRun as error:
             problems.append(error)
-    if not reports:
+    if len(problems) == len(paths):
         raise problems[0]
-    return reports, problems
