@@ -13,11 +13,13 @@ import sys
 import tomllib
 
 import manual
+import msgspec
 import numpy as np
 import pytest
 import typer
 from manual import Place, assert_shows
 from running import ROOT, TFPARITY, compile_library, run_cases, run_command
+from timings import runs_taking
 from watching import stand_in
 
 from tfparity.cli.commands import application
@@ -286,6 +288,20 @@ def test_action_runs_the_last_command_of_day_one():
 
     assert f"\n  {name}:\n" in (ROOT / "action.yml").read_text()
     assert DAY_ONE.endswith(f"tfparity run {arguments}\n")
+
+
+HISTORY = example("benchmarks", "The history", "sh")
+A_CHANGE = example("benchmarks", "The history", "text")
+
+
+def test_history(follow, tmp_path):
+    for n, result in enumerate(runs_taking(eager_add=[4.05e-6] * 9 + [4.89e-6] * 3)):
+        write(tmp_path / f"saved/{n}/bench.json", msgspec.json.encode(result).decode())
+
+    [history] = follow(HISTORY)
+
+    assert_statuses([history], 0)
+    assert_shows(A_CHANGE, history.stdout)
 
 
 FIRST_ADAPTER = example("adapters", "", "sh")
