@@ -13,7 +13,7 @@ import time
 from pathlib import Path
 
 import msgspec
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Browser, sync_playwright
 
 from tfparity.render import html
 from tfparity.results.report import Report
@@ -40,6 +40,17 @@ def enlarged(file: Path) -> Report:
     return report
 
 
+def opening(browser: Browser, url: str) -> tuple[float, float]:
+    """Seconds until the table is painted, and seconds of CPU, which a busy machine changes less."""
+    with browser.new_page() as page:
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+        page.goto(url)
+        painted = page.evaluate(PAINTED) / 1000
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        return painted, metrics["TaskDuration"]
+
+
 def main() -> None:
     report = enlarged(Path(sys.argv[1]) if sys.argv[1:] else STORED)
     start = time.process_time()
@@ -49,15 +60,13 @@ def main() -> None:
         (file := Path(folder, "report.html")).write_text(text, encoding="utf-8")
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for address in ADDRESSES:
-            times = []
-            for _ in range(ROUNDS):
-                page = browser.new_page()
-                page.goto(file.as_uri() + address)
-                times.append(page.evaluate(PAINTED) / 1000)
-                page.close()
+            waits, work = zip(
+                *(opening(browser, file.as_uri() + address) for _ in range(ROUNDS)), strict=True
+            )
             print(
-                f"opening report.html{address}: {statistics.median(times):.2f} s "
-                f"({min(times):.2f} to {max(times):.2f}; target: under 1)"
+                f"opening report.html{address}: {statistics.median(waits):.2f} s "
+                f"({min(waits):.2f} to {max(waits):.2f}; target: under 1), "
+                f"with {statistics.median(work):.2f} s of CPU on the page's thread"
             )
 
 

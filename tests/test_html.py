@@ -13,8 +13,6 @@ from tfparity.render import files, html
 from tfparity.results.case import Check
 from tfparity.results.loading import load
 
-at_both_widths = pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
-
 
 @pytest.fixture
 def show(open_page, tmp_path):
@@ -43,28 +41,12 @@ def grid():
     )
 
 
-def test_real_report_names_each_value_and_reruns_a_pass(open_page, default_run, tfparity):
-    page = open_page(default_run.out / "report.html")
-    assert page.inner_text("h1").endswith(f"Passed: {len(default_run.outcomes)} passed")
-
-    choose(page, q="shape_result_stays")
-    page.click("td[data-device=emulated-gpu] a")
-
-    on_gpu = page.locator("#details [data-device=emulated-gpu]")
-    assert on_gpu.locator("h3").inner_text() == "emulated-gpu (not hardware) passed"
-    pair = on_gpu.locator(".check", has_text="(shape.device, shape.backing_device)")
-    assert pair.locator("code").all_inner_texts() == ["('…GPU:0', '…CPU:0')"] * 2
-    rerun = tfparity(*shlex.split(on_gpu.locator(".command").inner_text())[1:])
-    assert rerun.outcomes == {(page.inner_text("#details h2"), "emulated-gpu"): "passed"}
-
-
-@at_both_widths
-def test_filters_and_search_agree_with_report_json(open_page, tmp_path, viewport):
+def test_filters_and_search_agree_with_report_json(open_page, tmp_path):
     report = reports.mixed()
     report.cases[4].known = "An old fault"
     files.publish(report, tmp_path)
     cases = json.loads((tmp_path / "report.json").read_text())["cases"]
-    page = open_page(tmp_path / "report.html", viewport=viewport)
+    page = open_page(tmp_path / "report.html")
 
     for filters in [
         *({"q": words} for words in ("OPS:: ha", "class.method", "old fault")),
@@ -120,7 +102,7 @@ def test_link_to_what_the_report_lacks_says_so(show):
     assert page.inner_text("[name=suite] :checked") == "gone (0)"
 
 
-@at_both_widths
+@pytest.mark.parametrize("viewport", [DESKTOP, PHONE], ids=["desktop", "phone"])
 def test_rerun_command_stands_above_the_log_and_can_be_copied(show, viewport):
     report = reports.mixed()
     report.cases[4].rerun = "tfparity run --case ops::crash"

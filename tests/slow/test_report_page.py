@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shlex
 from collections import Counter, defaultdict
 
 import pytest
@@ -124,3 +125,18 @@ def test_headings_stay_in_view_and_nothing_overflows(page, view):
     assert page.locator("#table tbody th").nth(60).evaluate(is_on_top)
     assert page.locator("[name=q]").evaluate(is_on_top)
     assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+
+
+def test_real_report_names_each_value_and_reruns_a_pass(open_page, tfparity, compiler):
+    options = ["--case", "eager::shape_result_stays_in_host_memory", "--timeout", "99"]
+    page = open_page(tfparity("run", *options).out / "report.html")
+
+    page.click("td[data-device=emulated-gpu] a")
+
+    on_gpu = page.locator("#details [data-device=emulated-gpu]")
+    assert on_gpu.locator("h3").inner_text() == "emulated-gpu (not hardware) passed"
+    pair = on_gpu.locator(".check", has_text="(shape.device, shape.backing_device)")
+    assert pair.locator("code").all_inner_texts() == ["('…GPU:0', '…CPU:0')"] * 2
+    rerun = tfparity(*shlex.split(on_gpu.locator(".command").inner_text())[1:])
+    assert rerun.outcomes == {(options[1], "emulated-gpu"): "passed"}
+    assert "--timeout 99" in rerun.report["rerun"]

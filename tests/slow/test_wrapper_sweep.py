@@ -38,6 +38,14 @@ def test_only_the_faulty_wrappers_are_blamed(faulty):
     assert "ops (99%); graph:" in faulty.stdout
 
 
+@pytest.mark.parametrize(("mode", "verb"), [("graph", "graph.call"), ("eager", "context.call")])
+def test_cause_says_what_a_wrapper_gets_wrong(faulty, mode, verb):
+    causes = {case["id"]: case.get("cause") for case in faulty.not_passed}
+
+    for op, what in ("Sub", "inputs"), ("AddN", "inputs"), ("LeakyRelu", "attributes"):
+        assert causes[f"wrappers::{mode}[{op}-defaults]"] == f"{verb} is wrong in the op's {what}"
+
+
 def test_wrapper_that_drops_its_device(faulty):
     [case] = [case for case in faulty.not_passed if "[Cumsum-" in case["id"]]
 

@@ -5,13 +5,13 @@ const CHECKS_IN_A_CELL = 2;
 const casesView = {
   noun: "case",
 
-  /** Failures come first, then cases that differ between devices. */
+  /** New failures come first, then known ones. In each part, cases that differ between devices lead. */
   rows(matches) {
     const groups = [...groupBy(matches, (result) => result.id).values()];
     const place = (group) => {
       const rank = Math.min(...group.map((result) => result.rank));
       const difference = Object.keys(data.differences).indexOf(group[0].difference);
-      return rank < 3 ? rank : difference < 0 ? 9 : 3 + difference;
+      return 10 * rank + (difference < 0 ? 9 : difference);
     };
     return [...groupBy(groups, place)].sort(([a], [b]) => a - b).flatMap(([, rows]) => rows);
   },

@@ -15,10 +15,10 @@ class Result {
     return FAILURES.includes(this.outcome);
   }
 
-  /** For sorting: new failures are 0, and passes come last. */
+  /** For sorting: from 0 for a new failure, to 3 for what needs no attention. */
   get rank() {
     if (this.isFailure) return this.status === "known" ? 1 : 0;
-    return this.status === "new" ? 2 : this.outcome === "passed" ? 4 : 3;
+    return this.status === "new" ? 2 : 3;
   }
 }
 for (const [name, column] of Object.entries(data.fields)) {

@@ -13,7 +13,6 @@ function drawDetails(state) {
   $("#details-body").replaceChildren(...(cases.length ? cases.map((one) => caseDetails(one, state)) : [blank]));
   if (!dialog.open) dialog.showModal();
   $("#details-body").scrollTop = 0;
-  dialog.querySelector(".chosen h3")?.scrollIntoView({ block: "nearest" });
 }
 
 function caseDetails(ofOneCase, state) {
@@ -37,7 +36,7 @@ function caseDetails(ofOneCase, state) {
 }
 
 function resultDetails(result) {
-  const block = (label, text) => (text ? [element("h4", {}, label), element("pre", {}, text)] : []);
+  const block = (label, text, style) => (text ? [element("h4", {}, label), element("pre", { class: style }, text)] : []);
   const line = (label, text) => text && element("p", {}, element("b", {}, `${label}: `), text);
   const link = location.href.split("#")[0] + addressOf({ case: result.id, on: result.device });
   const hasChecks = result.isFailure || result.outcome === "passed";
@@ -51,7 +50,7 @@ function resultDetails(result) {
     !isWhole && element("p", { class: "faint" }, "Add the options that name your library and binding: this report does not have them."),
     ...block("The line of the case that failed", result.source),
     ...block("What the monitor found", result.findings),
-    ...block("The calls that led to it", result.calls),
+    ...block("The calls that led to it", result.calls, "unwrapped"),
     ...block("What the worker printed", result.log),
   ];
 }

@@ -30,6 +30,7 @@ function drawResults(state) {
   $("#legend").hidden = view !== gridView;
   table.className = view.noun;
   table.replaceChildren(rows.length ? view.table(shown, state, matches) : element("p", { class: "nothing" }, "No result matches."));
+  table.scrollTop = 0;
   resetTabStop();
 
   const turn = (to, text) => to >= 1 && to <= pages && element("a", { href: addressOf({ ...state, page: to }) }, text);
