@@ -84,7 +84,7 @@ def test_address_survives_reload_and_back(show):
     assert page.url.endswith("#q=copies&outcome=failure&case=copies%3A%3Athere&on=gpu")
 
     page.reload()
-    assert page.inner_text(".chosen h3") == "gpu failed, new"
+    assert page.text_content(".chosen h3").startswith("gpu failed, new")
 
     for expected in ["copies::there"], ["copies::there", "copies::back"]:
         page.go_back()
@@ -113,6 +113,9 @@ def test_rerun_command_stands_above_the_log_and_can_be_copied(show, viewport):
 
     page.wait_for_selector("text=Copied")
     assert page.evaluate("navigator.clipboard.readText()") == "tfparity run --case ops::crash"
+    page.click("text=Copy link")
+    page.wait_for_selector("h3 >> text=Copied")
+    assert page.evaluate("navigator.clipboard.readText()").endswith("#case=ops%3A%3Acrash&on=cpu")
     assert page.locator("#details pre").all_inner_texts() == [report.cases[4].rerun, "double free"]
     assert "does not depend on the device" in page.inner_text("#details .blank")
 

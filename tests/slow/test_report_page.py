@@ -134,7 +134,7 @@ def test_real_report_names_each_value_and_reruns_a_pass(open_page, tfparity, com
     page.click("td[data-device=emulated-gpu] a")
 
     on_gpu = page.locator("#details [data-device=emulated-gpu]")
-    assert on_gpu.locator("h3").inner_text() == "emulated-gpu (not hardware) passed"
+    assert on_gpu.locator("h3").text_content().startswith("emulated-gpu (not hardware) passed")
     pair = on_gpu.locator(".check", has_text="(shape.device, shape.backing_device)")
     assert pair.locator("code").all_inner_texts() == ["('…GPU:0', '…CPU:0')"] * 2
     rerun = tfparity(*shlex.split(on_gpu.locator(".command").inner_text())[1:])

@@ -17,12 +17,18 @@ const casesView = {
   },
 
   table(rows, state) {
-    const headings = profiles.map((profile) => element("th", { scope: "col" }, deviceLabels.get(profile)));
+    const headings = profiles.map((profile) =>
+      element("th", { scope: "col" }, deviceLabels.get(profile)),
+    );
     return element(
       "table",
       { class: "case-table", style: `--devices: ${profiles.length}` },
       element("thead", {}, element("tr", {}, element("th", { scope: "col" }, "Case"), headings)),
-      element("tbody", {}, rows.map((matches) => caseRow(matches, state))),
+      element(
+        "tbody",
+        {},
+        rows.map((matches) => caseRow(matches, state)),
+      ),
     );
   },
 };
@@ -39,28 +45,48 @@ function caseRow(matches, state) {
   const cells = profiles.map((profile) => {
     const result = resultOn(profile, resultsById.get(first.id));
     if (!result) return element("td", { class: "blank" }, whyNoResult(first, profile));
-    const link = element("a", { href: addressOf({ ...state, case: first.id, on: profile }) }, badge(result), briefly(result));
-    return element("td", { class: classes({ match: matches.includes(result), differs: result.differs }), "data-device": profile }, link);
+    const link = element(
+      "a",
+      { href: addressOf({ ...state, case: first.id, on: profile }) },
+      badge(result),
+      briefly(result),
+    );
+    return element(
+      "td",
+      {
+        class: classes({ match: matches.includes(result), differs: result.differs }),
+        "data-device": profile,
+      },
+      link,
+    );
   });
   return element("tr", { "data-key": first.id }, element("th", { scope: "row" }, heading), cells);
 }
 
 function differenceTag(difference) {
-  return Object.hasOwn(data.differences, difference) && element("span", { class: "tag" }, data.differences[difference]);
+  return (
+    Object.hasOwn(data.differences, difference) &&
+    element("span", { class: "tag" }, data.differences[difference])
+  );
 }
 
 /** What happened, in a few lines. Of a pass's checks, those unlike the other devices' come first. */
 function briefly(result) {
   if (result.isFailure) return checksOf(result).map(bothSides);
   if (result.outcome !== "passed") return labelled("because", result.observed);
-  const others = resultsById.get(result.id).filter((other) => other !== result).map(checksOf);
+  const others = resultsById
+    .get(result.id)
+    .filter((other) => other !== result)
+    .map(checksOf);
   const checks = checksOf(result);
   const isUnlike = (check, n) => others.some((theirs) => theirs[n]?.observed !== check.observed);
   const telling = new Set([...checks.filter(isUnlike), ...checks]);
   const shown = new Set([...telling].slice(0, CHECKS_IN_A_CELL));
   const more = checks.length - shown.size;
   return [
-    ...checks.filter((check) => shown.has(check)).map((check) => labelled(check.subject || "observed", check.observed)),
+    ...checks
+      .filter((check) => shown.has(check))
+      .map((check) => labelled(check.subject || "observed", check.observed)),
     more > 0 && element("small", {}, `and ${number(more)} more`),
   ];
 }

@@ -12,7 +12,9 @@ function element(tag, attributes, ...children) {
 }
 
 function classes(wanted) {
-  return Object.keys(wanted).filter((name) => wanted[name]).join(" ");
+  return Object.keys(wanted)
+    .filter((name) => wanted[name])
+    .join(" ");
 }
 
 const number = new Intl.NumberFormat("en").format;
@@ -38,7 +40,13 @@ function checksOf(result) {
 }
 
 function labelled(label, text) {
-  return element("span", { class: "labelled" }, element("i", {}, label), " ", element("code", {}, text));
+  return element(
+    "span",
+    { class: "labelled" },
+    element("i", {}, label),
+    " ",
+    element("code", {}, text),
+  );
 }
 
 function bothSides({ subject, expected, observed }) {

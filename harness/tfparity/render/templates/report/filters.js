@@ -8,7 +8,8 @@ const VALUES = {
   device: (result) => [result.device],
   outcome: (result) => (result.isFailure ? [result.outcome, "failure"] : [result.outcome]),
   status: (result) => [result.status],
-  differ: ({ difference }) => (difference && difference !== "none" ? [difference, "any"] : [difference]),
+  differ: ({ difference }) =>
+    difference && difference !== "none" ? [difference, "any"] : [difference],
   capability: (result) => [result.capability],
   cause: (result) => [result.cause],
   reason: (result) => [result.known],
@@ -43,7 +44,8 @@ function select(state) {
     if (!missed.length) matches.push(result);
     for (const name of missed.length ? missed : menus) {
       const ofMenu = counts[name];
-      for (const value of ofMenu ? VALUES[name](result) : []) ofMenu.set(value, (ofMenu.get(value) ?? 0) + 1);
+      for (const value of ofMenu ? VALUES[name](result) : [])
+        ofMenu.set(value, (ofMenu.get(value) ?? 0) + 1);
     }
   }
   return { matches, counts };
@@ -54,7 +56,8 @@ function drawFilters(state, counts) {
   for (const menu of form.querySelectorAll("select")) {
     const wanted = state[menu.name] ?? "";
     // A link may name what this report lacks. The menu must still show why nothing matches.
-    if (![...menu.options].some(({ value }) => value === wanted)) menu.add(new Option(wanted, wanted));
+    if (![...menu.options].some(({ value }) => value === wanted))
+      menu.add(new Option(wanted, wanted));
     for (const option of [...menu.options].slice(1)) {
       option.dataset.name ??= option.text;
       option.text = `${option.dataset.name} (${number(counts[menu.name].get(option.value) ?? 0)})`;
@@ -66,9 +69,19 @@ function drawFilters(state, counts) {
     element("a", { href: addressOf({ ...state, page: "", ...changes }), ...attributes }, text);
   const chips = Object.entries(CHIPS)
     .filter(([name]) => state[name])
-    .map(([name, label]) => link({ [name]: "" }, { class: "chip", title: "Remove this filter" }, `${label}: ${state[name]}`));
+    .map(([name, label]) =>
+      link(
+        { [name]: "" },
+        { class: "chip", title: "Remove this filter" },
+        `${label}: ${state[name]}`,
+      ),
+    );
   const isFiltered = ["q", ...Object.keys(VALUES)].some((name) => state[name]);
-  const clear = element("a", { href: addressOf({ view: state.view }), id: "clear" }, "Clear filters");
+  const clear = element(
+    "a",
+    { href: addressOf({ view: state.view }), id: "clear" },
+    "Clear filters",
+  );
   $("#chips").replaceChildren(...chips, isFiltered ? clear : "");
   for (const tab of document.querySelectorAll("[data-view]")) {
     tab.href = addressOf({ ...state, page: "", view: tab.dataset.view });

@@ -22,24 +22,38 @@ const gridView = {
   table(rows, state, matches) {
     const used = new Set(matches.map((result) => result.column));
     const columns = data.columns.filter((column) => used.has(column));
-    const headings = ["Op", "Device", ...columns].map((name) => element("th", { scope: "col" }, element("span", {}, name)));
+    const headings = ["Op", "Device", ...columns].map((name) =>
+      element("th", { scope: "col" }, element("span", {}, name)),
+    );
     return element(
       "table",
       { class: "op-grid" },
       element("thead", {}, element("tr", {}, headings)),
-      element("tbody", {}, rows.map((row) => opRow(row, columns, state))),
+      element(
+        "tbody",
+        {},
+        rows.map((row) => opRow(row, columns, state)),
+      ),
     );
   },
 };
 
 function opRow(matches, columns, state) {
   const { op } = matches[0];
-  const heading = element("a", { href: addressOf({ ...state, view: "", page: "", op }), title: `List the cases of ${op}` }, op);
+  const heading = element(
+    "a",
+    { href: addressOf({ ...state, view: "", page: "", op }), title: `List the cases of ${op}` },
+    op,
+  );
   return element(
     "tr",
     { "data-key": op },
     element("th", { scope: "row" }, heading),
-    element("td", { class: "devices" }, profiles.map((profile) => element("span", {}, profile))),
+    element(
+      "td",
+      { class: "devices" },
+      profiles.map((profile) => element("span", {}, profile)),
+    ),
     columns.map((column) => gridCell(op, column, matches, state)),
   );
 }
@@ -52,11 +66,22 @@ function gridCell(op, column, matches, state) {
     const matching = own.filter((result) => matches.includes(result));
     const mark = markOf(matching.length ? matching : own);
     const why = all.length ? whyNoResult(all[0], profile) : whyNoCase(op, column);
-    return { mark, isMatch: matching.length > 0, words: `${profile}: ${own.length ? MARKS[mark][1] : why}` };
+    return {
+      mark,
+      isMatch: matching.length > 0,
+      words: `${profile}: ${own.length ? MARKS[mark][1] : why}`,
+    };
   });
-  const differs = all.some((result) => result.differs && (!state.differ || matches.some(({ id }) => id === result.id)));
-  const title = [`${op}, ${column}`, ...(all.length ? marks.map(({ words }) => words) : [whyNoCase(op, column)])].join("\n");
-  const spans = marks.map(({ mark, isMatch }) => element("span", { class: `mark-${mark}${isMatch ? " match" : ""}` }, MARKS[mark][0]));
+  const differs = all.some(
+    (result) => result.differs && (!state.differ || matches.some(({ id }) => id === result.id)),
+  );
+  const title = [
+    `${op}, ${column}`,
+    ...(all.length ? marks.map(({ words }) => words) : [whyNoCase(op, column)]),
+  ].join("\n");
+  const spans = marks.map(({ mark, isMatch }) =>
+    element("span", { class: `mark-${mark}${isMatch ? " match" : ""}` }, MARKS[mark][0]),
+  );
   return element(
     "td",
     { class: classes({ differs }), "data-column": column },

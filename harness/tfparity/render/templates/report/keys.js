@@ -38,7 +38,8 @@ const hasModifier = (event) => event.altKey || event.ctrlKey || event.metaKey;
 
 table.addEventListener("focusin", ({ target }) => target.matches("a") && makeTabStop(target));
 table.addEventListener("keydown", (event) => {
-  const next = event.target.matches("a") && !hasModifier(event) && linkAfter(event.key, event.target);
+  const next =
+    event.target.matches("a") && !hasModifier(event) && linkAfter(event.key, event.target);
   if (next) {
     event.preventDefault();
     next.focus({ preventScroll: true });
@@ -46,7 +47,12 @@ table.addEventListener("keydown", (event) => {
   }
 });
 addEventListener("keydown", (event) => {
-  if (event.key === "/" && !hasModifier(event) && !dialog.open && !event.target.matches("input, select")) {
+  if (
+    event.key === "/" &&
+    !hasModifier(event) &&
+    !dialog.open &&
+    !event.target.matches("input, select")
+  ) {
     event.preventDefault();
     form.elements.q.focus();
   }

@@ -12,7 +12,9 @@ function draw() {
   if (drawnAddress !== addressOf(listed)) drawResults(listed);
   drawnAddress = addressOf(listed);
   drawDetails(state);
-  const isFocusLost = !focused.isConnected || (dialog.contains(focused) && !explorer.contains(document.activeElement));
+  const isFocusLost =
+    !focused.isConnected ||
+    (dialog.contains(focused) && !explorer.contains(document.activeElement));
   if (isFocusLost && !dialog.open) $("#count").focus({ preventScroll: true });
 }
 
@@ -26,16 +28,24 @@ function drawResults(state) {
   const shown = rows.slice(start, start + ROWS_ON_A_PAGE);
 
   drawFilters(state, counts);
-  $("#count").textContent = `${counted(matches.length, "result")} in ${counted(rows.length, view.noun)}`;
+  $("#count").textContent =
+    `${counted(matches.length, "result")} in ${counted(rows.length, view.noun)}`;
   $("#legend").hidden = view !== gridView;
   table.className = view.noun;
-  table.replaceChildren(rows.length ? view.table(shown, state, matches) : element("p", { class: "nothing" }, "No result matches."));
+  table.replaceChildren(
+    rows.length
+      ? view.table(shown, state, matches)
+      : element("p", { class: "nothing" }, "No result matches."),
+  );
   table.scrollTop = 0;
   resetTabStop();
 
-  const turn = (to, text) => to >= 1 && to <= pages && element("a", { href: addressOf({ ...state, page: to }) }, text);
+  const turn = (to, text) =>
+    to >= 1 && to <= pages && element("a", { href: addressOf({ ...state, page: to }) }, text);
   const range = `${number(start + 1)} to ${number(start + shown.length)} of ${counted(rows.length, view.noun)}`;
-  $("#pages").replaceChildren(pages > 1 ? element("p", {}, turn(page - 1, "Previous"), range, turn(page + 1, "Next")) : "");
+  $("#pages").replaceChildren(
+    pages > 1 ? element("p", {}, turn(page - 1, "Previous"), range, turn(page + 1, "Next")) : "",
+  );
 }
 
 /** A new table is read from its top. */
