@@ -132,18 +132,32 @@ static partial class Faults
     // Crashes with TF_ENABLE_ONEDNN_OPTS=0: oneDNN's pool keeps freed tensors readable.
     public static object CollectedTensor()
     {
-        Task.Run(() =>
-        {
-            for (; ; Thread.Sleep(1))
-                GC.Collect();
-        });
+        KeepCollecting();
         for (var round = 0; round < 10; round++)
             new Tensor(new Shape(50_000_000), tf.float32).ToArray<float>();
         return "survived";
     }
 
+    // Crashes. A Tensor that the caller keeps alive gives 7.
+    public static object CollectedFeed()
+    {
+        var graph = new Graph().as_default();
+        var fed = tf.placeholder(tf.float32);
+        var same = tf.identity(fed);
+        tf.constant(new float[20_000_000]); // The first run copies the graph before it reads its feeds.
+        using var session = new Session(graph);
+        KeepCollecting();
+        return session.run(same, new FeedItem(fed, 7f)).ToArray<float>()[0];
+    }
+
     // null: there is no declaration, so an asynchronous error stays for ever.
     public static object ClearAsynchronousError() => typeof(c_api).GetMethod("TFE_ExecutorClearError")?.Name ?? "null";
+
+    static void KeepCollecting() => Task.Run(() =>
+    {
+        for (; ; Thread.Sleep(1))
+            GC.Collect();
+    });
 
     static Tensor Run(string op, object attrs, params object[] inputs) =>
         tf.Context.ExecuteOp(op, null!, new ExecuteOpArgs { OpInputArgs = inputs }.SetAttributes(attrs));
