@@ -4,10 +4,12 @@ import shlex
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from running import ROOT, cases, fake_adapter, run_command
 
 from tfparity.errors import CannotRun
-from tfparity.patterns import matches
+from tfparity.patterns import matcher, matches
 from tfparity.results.known_failures import Entry, read_entries
 from tfparity.running.planning import NAMES
 
@@ -288,3 +290,9 @@ def test_only_the_star_is_special():
     assert not matches("a::b[*-int8]", "a::b[eager-Neg-uint8]")
     assert not matches("a::b[xy]", "a::bx")
     assert not matches("*a" * 30 + "*b", "a" * 200)
+
+
+@given(st.text("ab*{,}", max_size=7), st.sets(st.text("ab{,}", max_size=4), max_size=30))
+@settings(max_examples=300)
+def test_quick_search_finds_what_matches(pattern, ids):
+    assert matcher(tuple(ids))(pattern) == sorted(one for one in ids if matches(pattern, one))

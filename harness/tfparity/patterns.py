@@ -1,8 +1,9 @@
 """Patterns of case ids, as users write them in files."""
 
+import bisect
 import functools
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 
 _CHOICE = re.compile(r"\{([^{},]*(?:,[^{},]*)+)\}")
 
@@ -12,18 +13,21 @@ def matches(pattern: str, case_id: str) -> bool:
     return pattern == case_id if is_plain(pattern) else bool(_compile(pattern).fullmatch(case_id))
 
 
-def matching(pattern: str, case_ids: Collection[str]) -> list[str]:
-    """Quick for a plain id, of which a file may have thousands."""
-    if is_plain(pattern):
-        return [pattern] if pattern in case_ids else []
-    return list(filter(_compile(pattern).fullmatch, case_ids))
-
-
 @functools.lru_cache(1)
 def matcher(case_ids: tuple[str, ...]) -> Callable[[str], list[str]]:
-    """`matching` among these ids, for one who asks the same things many times."""
-    ids = dict.fromkeys(case_ids)
-    return functools.cache(lambda pattern: matching(pattern, ids))
+    """Gives the ids that a pattern matches, sorted. It is quick for thousands of each."""
+    ids = sorted(case_ids)
+
+    @functools.cache
+    def matching(pattern: str) -> list[str]:
+        found = set[str]()
+        for start in {one.partition("*")[0] for one in _alternatives(pattern)}:
+            first, last = bisect.bisect_left(ids, start), bisect.bisect(ids, f"{start}\U0010ffff")
+            found.update(ids[first:last])
+        is_match = pattern.__eq__ if is_plain(pattern) else _compile(pattern).fullmatch
+        return sorted(filter(is_match, found))
+
+    return matching
 
 
 @functools.cache
@@ -42,12 +46,16 @@ def patterns_around(case_id: str) -> list[str]:
     return [case_id, *of_function, *of_last_part, f"{case_id.partition('::')[0]}::*"]
 
 
-@functools.cache
-def _compile(pattern: str) -> re.Pattern[str]:
+def _alternatives(pattern: str) -> list[str]:
+    """One for each choice, and the pattern itself, since an id may have braces of its own."""
     before, *rest = _CHOICE.split(pattern, maxsplit=1)
     choices = [before + word + rest[1] for word in rest[0].split(",")] if rest else []
-    # It also matches itself, since an id may have braces of its own.
-    return re.compile("|".join(map(_expression, [*choices, pattern])))
+    return [*choices, pattern]
+
+
+@functools.cache
+def _compile(pattern: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(_expression, _alternatives(pattern))))
 
 
 def _expression(pattern: str) -> str:

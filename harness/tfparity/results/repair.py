@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from .. import user_files
 from ..errors import CannotRun
-from ..patterns import matching, patterns_around
+from ..patterns import matcher, patterns_around
 from . import wrappers
 from .case import FAILURES, Case
 from .known_failures import MAX_BYTES, Entry, Names, read_lines
@@ -98,8 +98,9 @@ class _Writer:
         by_id = defaultdict(list)
         for case in report.cases:
             by_id[case.id].append(case)
+        matching = matcher(tuple(by_id))
         self._matching = functools.cache(
-            lambda pattern: [case for id_ in matching(pattern, by_id) for case in by_id[id_]]
+            lambda pattern: [case for id_ in matching(pattern) for case in by_id[id_]]
         )
 
     def entries_for(self, cases: list[Case]) -> Iterator[Entry]:

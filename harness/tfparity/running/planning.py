@@ -15,7 +15,7 @@ from ..judging.kernels import why_not_emulated
 from ..machine.profiles import EMULATED_GPU
 from ..machine.registry import DTYPE_NUMBERS
 from ..machine.tables import table, upstream_tests
-from ..patterns import is_plain, matching
+from ..patterns import is_plain, matcher
 from ..results.known_failures import Entry
 from ..results.report import Binding, Device, KnownFailures, Ledger, LibraryFile, Listed, Report
 from ..settings import PROFILE_NAMES, Settings
@@ -107,6 +107,7 @@ class _Suite:
         self._by_id: dict[str, list[Definition]] = defaultdict(list)
         for case in present:
             self._by_id[case.id].append(case)
+        self._matching = matcher(tuple(self._by_id))
         if twice := [c for c in self._by_id.values() if len({d.profile for d in c}) < len(c)]:
             raise CannotRun(f"Two cases have the id {twice[0][0].id}.", "Rename one.")
         if "plugin" in testbed.targets:
@@ -123,7 +124,7 @@ class _Suite:
 
     def listed(self, entry: Entry) -> Listed:
         testbed, settings = self._testbed, self._testbed.settings
-        cases = [case for id_ in matching(entry.pattern, self._by_id) for case in self._by_id[id_]]
+        cases = [case for id_ in self._matching(entry.pattern) for case in self._by_id[id_]]
         covered = sum(
             case in self.generated and entry.applies_to(case.profile, testbed.library_version)
             for case in cases
