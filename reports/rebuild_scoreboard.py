@@ -11,27 +11,21 @@ from playwright.sync_api import sync_playwright
 
 SITE = Path("reports/scoreboard")
 TFPARITY = str(Path(sys.executable).with_name("tfparity"))
-BINDINGS = {
-    "reference": [],
-    "python": ["--binding", "tensorflow"],
-    "rust": ["--adapter", "cargo run -q --manifest-path harness/adapters/rust/Cargo.toml"],
-    "go": ["--adapter", "go run -C harness/adapters/go ."],
-}
+ADAPTERS = ["python", "java", "rust", "go"]
 
 
-def run(name: str, out: Path) -> Path:
-    known = Path("harness/adapters", name, "known-failures.txt")
-    options = [*BINDINGS[name], *(["--known-failures", str(known)] if known.exists() else [])]
-    subprocess.run([TFPARITY, "run", *options, "--timeout=120", f"--out={out}"], check=True)
+def run(out: Path, *options: str) -> Path:
+    subprocess.run([TFPARITY, "run", *options, f"--out={out}"], check=True)
     return out
 
 
 def take_picture() -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 2500, "height": 1800})
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.goto((SITE / "index.html").resolve().as_uri())
-        page.locator("table").screenshot(path=SITE / "scoreboard.png")
+        page.wait_for_selector("[aria-busy=false]")
+        page.locator("#scoreboard").screenshot(path=SITE / "scoreboard.png")
 
 
 def main() -> None:
@@ -39,11 +33,10 @@ def main() -> None:
         # TensorFlow.NET is not built here, so its stored report stands in.
         dotnet = Path(scratch, "dotnet.json")
         dotnet.write_bytes(gzip.decompress((SITE / "dotnet.json.gz").read_bytes()))
-        reference, python, *others = (run(name, Path(scratch, name)) for name in BINDINGS)
+        reports = [run(Path(scratch, "reference"))]
+        reports += [run(Path(scratch, a), f"--adapter=harness/adapters/{a}") for a in ADAPTERS]
         shutil.rmtree(SITE / "badges", ignore_errors=True)
-        subprocess.run(
-            [TFPARITY, "matrix", reference, python, dotnet, *others, f"--out={SITE}"], check=True
-        )
+        subprocess.run([TFPARITY, "matrix", *reports, dotnet, f"--out={SITE}"], check=True)
     take_picture()
 
 
