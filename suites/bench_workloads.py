@@ -1,9 +1,11 @@
 """Workloads. `timed` runs its calls once, for the check, and then times them inside the worker."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
-from tfparity.cases import HOST, capability, exactly
+from tfparity.cases import HOST, Unsupported, capability, exactly
 
 from .helpers import create_variable, placeholder
 from .samples import strings
@@ -32,9 +34,10 @@ def finished(handle, place):
 def ends(binding, tensor, count):
     """The length and the last elements, without sending a large tensor back."""
     length = binding.read(tensor)
-    return length, tensor.numpy()[-count:] if length < 2**15 else binding.read_from(
-        tensor, length - count
-    )
+    if length >= 2**15:
+        with contextlib.suppress(Unsupported):  # a language's arrays may end at 2 GiB
+            return length, binding.read_from(tensor, length - count)
+    return length, tensor.numpy()[-count:]
 
 
 @each_size

@@ -1,5 +1,7 @@
 """Tiny SavedModels, laid out as TensorFlow's exporters lay theirs out."""
 
+import collections
+
 import numpy as np
 
 from tfparity.cases import protos
@@ -24,6 +26,20 @@ def info(name, dtype="float32", shape=None):
 
 def signature(inputs, outputs, method=PREDICT):
     return {"inputs": inputs, "outputs": outputs, "method": method}
+
+
+def sources(signatures):
+    """Nodes that have each input of these signatures. A binding may check that as it loads."""
+    dtypes = collections.defaultdict(dict)
+    for one in signatures.values():
+        for wanted in one["inputs"].values():
+            name, index = wanted["name"].split(":")
+            dtypes[name][int(index)] = wanted["dtype"]
+    # Unstage takes nothing, and has an output of unknown shape for each of `dtypes`.
+    return [
+        node(name, "Unstage", dtypes=[of.get(index, "int32") for index in range(max(of) + 1)])
+        for name, of in dtypes.items()
+    ]
 
 
 def meta_graph(*parts, tags=("serve",), signatures=None, **fields):

@@ -19,6 +19,7 @@ from .graph_defs import const, graph_def
 from .helpers import evaluate
 from .library_side import shape_proto
 from .samples import DTYPE_NUMBERS, DTYPES
+from .saved_models import sources
 
 graphs, models = capability("graph"), capability("saved-model")
 
@@ -29,7 +30,7 @@ def write_models(folder, metagraphs):
     for index, (tags, signatures) in enumerate(metagraphs):
         model.meta_graphs.add(
             meta_info_def={"tags": tags},
-            graph_def=graph_def(const("which", np.int32([index]))),
+            graph_def=graph_def(const("which", np.int32([index])), *sources(signatures)),
             signature_def={key: signature_def(**parts) for key, parts in signatures.items()},
         )
     folder.mkdir(parents=True, exist_ok=True)
@@ -99,12 +100,12 @@ def signature(infos, method="predict"):
     return {"inputs": infos, "outputs": infos, "method": method}
 
 
-def info(name="which:0", dtype="int32", shape=()):
+def info(name="source:0", dtype="int32", shape=()):
     return {"name": name, "dtype": dtype, "shape": shape}
 
 
 def numbered(count):
-    return signature({f"key{number}": info(f"which:{number}") for number in range(count)})
+    return signature({f"key{number}": info(f"source:{number}") for number in range(count)})
 
 
 def of_shapes(shapes):
@@ -123,7 +124,7 @@ SIGNATURES = {
 TENSOR_INFOS = {
     "rank": lambda: of_shapes(map(shape_of_rank, [0, 1, 9, 17, 33, 253])),
     "dimension": lambda: of_shapes((-1, n) for sizes in DIMENSIONS.values() for n in sizes),
-    "dtype": lambda: {"dtypes": signature({dtype: info(dtype=dtype) for dtype in DTYPES})},
+    "dtype": lambda: {"dtypes": signature({dtype: info(f"{dtype}:0", dtype) for dtype in DTYPES})},
 }
 
 

@@ -83,11 +83,17 @@ def test_attribute_name(graph, verb, variant):
             assert graph.get_attr(operation, key, "int") == value
 
 
+def scoped_if_long(names):
+    """TensorFlow Java takes minutes to import so long a name unless it is in a scope."""
+    return [f"s/{name}" if len(name) > 2**16 else name for name in names]
+
+
 def star(name):
     """Each verb's answer for an operation of this name, whose neighbours have it in theirs."""
     before, after, later = f"{name}_before", f"{name}_after", f"{name}_later"
     centre = node(name, "Neg", before, f"^{name}_first", T="int32")
-    centre.device = device_of(name) if name.isalpha() else HOST
+    letters = name.removeprefix("s/")
+    centre.device = device_of(letters) if letters.isalpha() else HOST
     nodes = [const(before, np.int32([1, 2])), node(f"{name}_first", "NoOp"), centre]
     nodes += [node(after, "Neg", name, T="int32"), node(later, "NoOp", f"^{name}")]
     return nodes, {
@@ -108,7 +114,10 @@ READERS = {
     "operation": ["op_type", "device", "inputs", "outputs", "dtype", "shape"],
     **{verb: [verb] for verb in ("consumers", "control_inputs", "control_outputs")},
 }
-READ_NAMES = {"long": list(map(name, [64, 256, 4097, 65537])), "punctuated": PUNCTUATED[:5]}
+READ_NAMES = {
+    "long": scoped_if_long(map(name, [64, 256, 4097, 65537])),
+    "punctuated": PUNCTUATED[:5],
+}
 
 
 @imports
@@ -126,7 +135,7 @@ def test_name_is_read(graph, reader, variant):
 
 
 @imports
-@over(OPERATION_NAMES)
+@over({key: scoped_if_long(names) for key, names in OPERATION_NAMES.items()})
 def test_names_in_a_run(binding, graph, new_session, variant):
     """A run finds its feeds, fetches and targets by their whole names."""
     fed, targets = [f"{name}_fed" for name in variant], [f"{name}_run" for name in variant]

@@ -6,7 +6,7 @@ from tfparity.cases import Variant, capability, each, protos
 
 from .graph_defs import node
 from .samples import DTYPE_NUMBERS, DTYPES, shape_id
-from .saved_models import STYLES, export, info, load, meta_graph, signature, write
+from .saved_models import STYLES, export, info, load, meta_graph, signature, sources, write
 
 pytestmark = capability("model-contents")
 X = node("x", "Placeholder", dtype="float32")
@@ -27,6 +27,10 @@ def shown(binding, profile, folder):
         return in_order(binding.signatures(load(binding, profile, write(folder, model), ["serve"])))
 
     return shown
+
+
+def with_sources(signatures):
+    return meta_graph(*sources(signatures), signatures=signatures)
 
 
 def one_each_way(**keywords):
@@ -61,7 +65,7 @@ def test_shape(shown, variant):
 @each(lambda _: [Variant(dtype, dtype) for dtype in [*DTYPES, "quint8", "resource", "variant"]])
 def test_dtype(shown, variant):
     """Each input and output has its dtype."""
-    [found] = shown(meta_graph(X, signatures={"s": one_each_way(dtype=variant)})).values()
+    [found] = shown(with_sources({"s": one_each_way(dtype=variant)})).values()
 
     assert (found["inputs"]["in"]["dtype"], found["outputs"]["out"]["dtype"]) == (variant, variant)
 
@@ -94,7 +98,7 @@ SIGNATURES = {
 @each(lambda _: [Variant(*item) for item in SIGNATURES.items()])
 def test_keys_and_names(shown, variant):
     """Every signature, input and output is there under its own key, with its own name."""
-    assert shown(meta_graph(X, signatures=variant)) == in_order(variant)
+    assert shown(with_sources(variant)) == in_order(variant)
 
 
 def test_beside_a_sparse_input(shown):
