@@ -38,6 +38,7 @@ NOT_RUN = {
     Place("libraries", "", "sh"): "test_archives.py has stand-ins for such archives",
     Place("audit", "", "sh"): "test_audit.py has stand-ins for such files",
     Place("watch", "", "sh"): "test_watch_bindings.py watches real programs in these ways",
+    Place("adapters", "", "sh"): "test_adapters.py has doctor and run on the example adapter",
     Place("cases", "", "sh"): "it only selects cases",
     Place("wrappers", "", "sh"): "it only selects cases",
     Place("benchmarks", "", "sh"): "test_bench_gate.py runs the gate",
@@ -302,15 +303,6 @@ def test_history(follow, tmp_path):
 
     assert_statuses([history], 0)
     assert_shows(A_CHANGE, history.stdout)
-
-
-FIRST_ADAPTER = example("adapters", "", "sh")
-
-
-def test_example_adapter(follow, tmp_path):
-    (tmp_path / "harness").symlink_to(ROOT / "harness")
-
-    assert_statuses(follow(FIRST_ADAPTER, doctor="--device cpu", run=FEW_CASES), 0, 0, 0)
 
 
 MANIFEST = example("adapters", "The manifest", "toml")
