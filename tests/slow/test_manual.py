@@ -320,7 +320,8 @@ ENTRY_POINT = example("adapters", "Python bindings", "toml")
 PYTHON_BINDING = example("adapters", "Python bindings", "sh")
 
 
-def test_python_binding(follow, tmp_path):
+def test_python_binding_is_served(follow, tmp_path):
+    """test_adapters.py has a run of such a binding."""
     [(group, entries)] = tomllib.loads(ENTRY_POINT)["project"]["entry-points"].items()
     [(name, target)] = entries.items()
     module, adapter = target.split(":")
@@ -331,7 +332,7 @@ def test_python_binding(follow, tmp_path):
     write(site / f"{module.replace('.', '/')}.py", source)
     path = os.pathsep.join(filter(None, [str(site), os.environ.get("PYTHONPATH")]))
 
-    assert_statuses(follow(PYTHON_BINDING, {"PYTHONPATH": path}, run=FEW_CASES), 0, 0)
+    assert_statuses(follow(PYTHON_BINDING.splitlines()[-1], {"PYTHONPATH": path}), 0)
 
 
 PLUGIN, EXPECTATIONS = example("vendors", "", "sh"), example("vendors", "Expectations", "toml")
