@@ -7,12 +7,12 @@ from tfparity.machine.prefix import prefix_environment
 from tfparity.manifest import manifest_of
 
 
-@pytest.mark.parametrize("language", ["rust", "go"])
-def test_adapter(tfparity, program, compiler, library, language):
+@pytest.mark.parametrize(("language", "tool"), [("java", "mvn"), ("rust", "cargo"), ("go", "go")])
+def test_adapter(tfparity, program, compiler, library, language, tool):
     """One test for each, so that two processes never build one adapter."""
     folder = ROOT / "harness/adapters" / language
     manifest = manifest_of(str(folder))
-    program((manifest.build or manifest.command)[0])
+    program(tool)
 
     doctor = tfparity("doctor", "--adapter", folder, "--device=cpu")
     run = tfparity("run", "--adapter", folder)
@@ -21,11 +21,9 @@ def test_adapter(tfparity, program, compiler, library, language):
     assert "failed" in run.outcomes.values()
     assert [device["profile"] for device in run.report["devices"]] == ["cpu", "emulated-gpu"]
     assert list(run.outcomes.values()).count("passed") > 1000
-    is_collected_early = run.outcomes["temporaries::tensor_is_read[numbers]", "cpu"] in (
-        "failed",
-        "crashed",
-    )
-    assert is_collected_early == (language == "go")  # graft's Tensor.Value
+    read = run.outcomes["temporaries::tensor_is_read[numbers]", "cpu"]
+    if language != "java":  # its read is no C call, so the monitor cannot pause in it
+        assert (read in ("failed", "crashed")) == (language == "go")  # graft's Tensor.Value
     assert manifest.linters
     for linter in manifest.linters:
         linted = run_command(folder, *linter, env=prefix_environment(library))
