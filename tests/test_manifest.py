@@ -26,7 +26,7 @@ def write(folder, **keys):
 
 def test_it_is_built_once_and_run_in_its_folder(tfparity, folder):
     source = ROOT / "tests/fake_adapter.py"
-    build = f'echo "$TFPARITY_PREFIX" >> builds && cp "{source}" built.py'
+    build = f'echo "$TFPARITY_PREFIX:$TFPARITY_LIBRARY" >> builds && cp "{source}" built.py'
     command = [sys.executable, "built.py", "binding.allocate", "error", "no"]
     write(folder, build=["sh", "-c", build], command=command, known_failures="known.txt")
     (folder / "known.txt").write_text("tensors::allocated  # it cannot\n")
@@ -35,8 +35,9 @@ def test_it_is_built_once_and_run_in_its_folder(tfparity, folder):
     run = tfparity("run", "--adapter", folder.name, "--device=cpu", "-n2", *chosen)
 
     assert (run.status, [case["known"] for case in run.not_passed]) == (0, ["it cannot"])
-    [prefix] = (folder / "builds").read_text().split()
-    assert "prefix" in prefix
+    [paths] = (folder / "builds").read_text().split()
+    assert "prefix" in paths
+    assert paths.endswith(f":{run.report['library']['path']}")
 
 
 def test_failed_build_is_named_and_leaves_no_green_report(tfparity, folder):
@@ -64,6 +65,24 @@ def test_typed_options_come_before_its_defaults(folder):
     plain, typed = Settings.read(untyped), Settings.read(untyped | {"timeout": "5"})
 
     assert (plain.timeout, plain.known_failures, typed.timeout) == (120, folder / "known.txt", 5)
+
+
+def test_rerun_keeps_a_typed_option_that_has_the_usual_value(folder):
+    write(folder, command=["run"], timeout=120)
+
+    settings = Settings.read({"adapter": str(folder), "timeout": "30"})
+
+    assert settings.arguments("timeout") == ["--timeout", "30.0"]
+
+
+def test_paths_may_start_at_home(folder, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    write(folder, command=["~/run"], library="~/lib", known_failures="~/known.txt")
+
+    manifest = manifest_of(f"~/{folder.name}")
+
+    found = [*manifest.command, str(manifest.library), manifest.options["known_failures"]]
+    assert found == [str(tmp_path / name) for name in ("run", "lib", "known.txt")]
 
 
 def test_as_windows_saves_it(folder):
@@ -96,6 +115,8 @@ def test_mistake_is_named(folder, text, phrase):
     assert phrase in raised.value.cause
 
 
-@pytest.mark.parametrize("command", ["./my-adapter", "python serve.py x.toml", "x" * 5000])
+@pytest.mark.parametrize(
+    "command", ["./my-adapter", "python serve.py x.toml", "x" * 5000, "~no-user/x"]
+)
 def test_command_is_no_manifest(command):
     assert manifest_of(command) is None

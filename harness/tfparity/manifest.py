@@ -44,28 +44,35 @@ class Manifest:
         self.folder, self.binding = path.parent, keys.binding
         self.command, self.build = self._located(keys.command), self._located(keys.build)
         self.linters = list(map(self._located, keys.linters))
-        self.library = self.folder / keys.library if keys.library else None
+        self.library = self._path(keys.library) if keys.library else None
         self.options: dict[str, str] = {}  # as they would be typed
         if keys.known_failures:
-            self.options["known_failures"] = str(self.folder / keys.known_failures)
+            self.options["known_failures"] = str(self._path(keys.known_failures))
         if keys.timeout is not None:
             self.options["timeout"] = str(keys.timeout)
+
+    def _path(self, text: str) -> Path:
+        return self.folder / _at_home(text)
 
     def _located(self, words: list[str] | None) -> list[str]:
         """Windows would look for a program in the caller's folder, and not find `mvn.cmd`."""
         if not words:
             return []
         program, *arguments = words
-        if "/" in program:
-            program = str(self.folder.absolute() / program)
+        if "/" in program or os.sep in program:
+            program = str(self._path(program).absolute())
         return [shutil.which(program) or program, *arguments]
+
+
+def _at_home(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111  (pathlib raises for an unknown user)
 
 
 def manifest_of(adapter: str | None) -> Manifest | None:
     """The manifest that `--adapter` names, by its file or its folder. None for a command."""
     if not adapter:
         return None
-    named = Path(adapter).expanduser()
+    named = _at_home(adapter)
     for path in [named / NAME, *([named] if named.suffix == ".toml" else [])]:
         if os.path.isfile(path):  # noqa: PTH113  (pathlib raises if a command is too long a name)
             return Manifest(path)

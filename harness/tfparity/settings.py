@@ -149,10 +149,10 @@ class Settings:
 
     def arguments(self, *names: str) -> list[str]:
         """These fields as command-line words, where they are not at their defaults."""
-        words = []
+        words, manifest = [], manifest_of(self.adapter)
         for name in names:
             option, value = OPTIONS[name], getattr(self, name)
-            if value != getattr(Settings, name):
+            if value != getattr(Settings, name) or (manifest and name in manifest.options):
                 for one in value if option.repeatable else [value]:
                     words += [option.flag, str(one).strip()] if option.metavar else [option.flag]
         return words

@@ -45,8 +45,10 @@ def build_adapter(settings: Settings) -> None:
     """Runs the manifest's `build`, if there is one. Its output goes to standard error."""
     if not ((manifest := manifest_of(settings.adapter)) and manifest.build):
         return
-    may_fetch_library = manifest.library and not settings.library
-    environment = {} if may_fetch_library else prefix_environment(library_for(settings))
+    environment = {}
+    if settings.library or not manifest.library:  # otherwise the build may be what fetches it
+        library = library_for(settings)
+        environment = prefix_environment(library) | {"TFPARITY_LIBRARY": str(library)}
     try:
         status = subprocess.call(
             manifest.build,
