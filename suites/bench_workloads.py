@@ -145,7 +145,7 @@ def test_session_run(binding, graph, new_session, place, timed):
 
 def test_context_creation(new_context, device, timed):
     """A new context, and the end of the one before."""
-    assert timed(new_context).devices().get(HOST) == "CPU"
+    assert timed(new_context).handle(FOUR).numpy() == exactly(FOUR)
 
 
 def test_start_up(binding, device, timed):

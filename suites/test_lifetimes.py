@@ -105,7 +105,7 @@ def test_session_outlives_its_collected_graph(binding, graph, new_session, aband
     assert evaluate(session, value) == exactly(array)
 
 
-def test_borrowed_memory_outlives_its_owner(binding, abandon):
+def test_borrowed_memory_outlives_its_owner(binding, connection, abandon):
     """A borrowed tensor keeps its memory and its deallocator alive through collections."""
     values = np.arange(1024, dtype=np.float32)  # too large for an allocator's cache of small blocks
     memory, unwatched = binding.memory(values), binding.memory(values)
@@ -116,6 +116,9 @@ def test_borrowed_memory_outlives_its_owner(binding, abandon):
 
     assert (tensor.numpy(), other.numpy()) == (exactly(values), exactly(values))
     assert memory.releases == []
+    if "tensor" in connection.identity.must_close:
+        tensor.close()
+        other.close()
     abandon(tensor, other)
     assert memory.releases == [Release(0, 4096)]
 

@@ -1,5 +1,7 @@
 """Deallocators and lifetimes. `fixtures/ownership.tsv` has the outcomes."""
 
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -292,7 +294,10 @@ def test_handle_outlives_its_context(
     context, device, connection, measured, closes_children, refused
 ):
     """A handle outlives its closed context, or is refused if that releases it."""
-    copy = context.handle(M).copy_to(device)
+    copy = context.handle(M)
+    # A declared design must be checked, even if the binding cannot copy to a device.
+    with connection.if_supported() if closes_children(context) else contextlib.nullcontext():
+        copy = copy.copy_to(device)
     context.close()
     if "memory" in connection.identity.capabilities:  # closing may only drop a reference
         connection.worker.collect()

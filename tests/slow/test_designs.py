@@ -1,6 +1,7 @@
 """A reasonable design is not punished, and declaring one hides no fault."""
 
 import csv
+import itertools
 import re
 import shlex
 import sys
@@ -38,6 +39,47 @@ def test_design_must_be_declared_and_true(tfparity, option, failing):
     run = tfparity("run", *closing(option), *cases(*failing))
 
     assert run.outcomes == {(case, "cpu"): "failed" for case in failing}
+
+
+def test_design_is_checked_without_copies_to_a_device(tfparity):
+    case = cases("ownership::handle_outlives_its_context")
+
+    assert tfparity("run", *closing("no_copies"), *case).status == 0
+    assert tfparity("run", *closing("no_copies", "keeps_handles"), *case).status == 1
+
+
+def test_borrowed_tensor_that_must_be_closed_is_closed(tfparity):
+    case = cases("lifetimes::borrowed_memory_outlives_its_owner")
+
+    run = tfparity("run", *closing("tensors_too"), *case)
+
+    assert (run.status, run.not_passed) == (0, [])
+
+
+def test_graph_of_a_model_is_closed_after_its_session(tfparity):
+    script = ["worker.hello", "identity", '{"must_close": ["graph", "session"]}']
+    script += ["worker.reset", "fault", "so that the report has the calls"]
+
+    run = tfparity("run", *fake_adapter(*script), *cases("saved_model::graph_can_be_extended"))
+
+    [case] = run.not_passed
+    closed = re.findall(r"\b(graph|session)\d*\.close\(", case["calls"])
+    assert [kind for kind, _ in itertools.groupby(closed)] == ["session", "graph"]
+
+
+def test_doctor_names_a_broken_close_once(tfparity):
+    script = ["worker.hello", "identity", '{"must_close": ["graph"]}', "graph.close", "fault", "no"]
+
+    doctor = tfparity("doctor", *fake_adapter(*script))
+
+    [mistake] = re.findall("^Mistake .*", doctor.stdout, re.M)
+    assert (doctor.status, "graph.close went wrong" in mistake) == (1, True)
+
+
+def test_benchmarks_need_no_list_of_devices(tfparity):
+    adapter = fake_adapter("context.devices", "unsupported", "no")
+
+    assert tfparity("bench", *adapter, "-k", "context_creation").status == 0
 
 
 def test_import_that_closes_needs_no_declaration(tfparity):

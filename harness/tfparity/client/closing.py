@@ -9,7 +9,7 @@ from .remote import Remote
 
 
 def left_open(results: list[tuple[Request, object]], identity: Identity) -> list[Remote]:
-    """Newest first, so that a session comes before its graph."""
+    """Newest first, but graphs last: even a loaded model's must come after its session."""
     made: dict[int, Remote] = {}
     parents: dict[int, int] = {}
     closed, out_of_reach = set[int](), set[int]()
@@ -40,4 +40,5 @@ def left_open(results: list[tuple[Request, object]], identity: Identity) -> list
     # Closing an owner may wait for its children, and nobody can close one that was abandoned.
     abandoned = out_of_reach & {one.number for one in still_open}
     out_of_reach |= {owner.number for number in abandoned for owner in owners(number)}
-    return [one for one in reversed(still_open) if one.number not in out_of_reach]
+    in_reach = (one for one in reversed(still_open) if one.number not in out_of_reach)
+    return sorted(in_reach, key=lambda one: one.kind == "graph")

@@ -81,7 +81,7 @@ class Connection:
         return [
             self._request(VERBS[f"{one.kind}.close"], one.number, {})
             for one in still_open
-            if one.number >= first
+            if one.number >= first and f"{one.kind}.close" not in self.withheld
         ]
 
     def record(self, action: Callable[[], Result]) -> tuple[Program, Result]:
