@@ -21,17 +21,20 @@ void jvm_give_back(void *block) { free(block); }
 PROGRAM = f"""
 import ctypes, sys
 from concurrent.futures import ThreadPoolExecutor
-jvm, tf, libc = map(ctypes.CDLL, [*sys.argv[1:], None])
+jvm, libc = ctypes.CDLL(sys.argv[1]), ctypes.CDLL(None)
 jvm.jvm_take.restype = jvm.jvm_resize.restype = ctypes.c_void_p
 blocks, other = [], ThreadPoolExecutor(1)
 actions = dict(
     nothing=lambda: None,
     take=lambda: blocks.append(jvm.jvm_take({SIZE})),
+    take_small=lambda: [jvm.jvm_take({SIZE} // 10) for _ in range(10)],
+    give_back_early=lambda: jvm.jvm_give_back(early),
     double=lambda: blocks.append(jvm.jvm_resize(ctypes.c_void_p(blocks.pop()), 2 * {SIZE})),
     give_back=lambda: jvm.jvm_give_back(ctypes.c_void_p(blocks.pop())),
     malloc=lambda: libc.malloc({SIZE}),
 )
-tf.TF_NewStatus()
+early = ctypes.c_void_p(jvm.jvm_take({SIZE}))
+ctypes.CDLL(sys.argv[2]).TF_NewStatus()
 for thread, action in map(str.split, sys.stdin):
     actions[action]() if thread == "main" else other.submit(actions[action]).result()
     print(flush=True)
@@ -67,7 +70,15 @@ def test_jvm_on_a_thread_of_its_own_is_left_out(growth, owner):
     assert list(map(growth, lines)) == [0, 0, 0]
 
 
-def test_jvm_on_the_programs_thread_counts(growth):
+def test_small_blocks_of_the_jvm_are_left_out(growth):
+    assert growth("main take_small") == 0
+
+
+def test_block_from_before_the_first_call_hides_no_leak(growth):
+    assert growth("other give_back_early") == 0
+
+
+def test_large_block_of_the_jvm_on_the_programs_thread_counts(growth):
     """As a direct buffer does, which another thread frees."""
     assert list(map(growth, ["main take", "main double", "other give_back"])) == [1, 1, -2]
 
