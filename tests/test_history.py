@@ -55,6 +55,20 @@ def test_noise_is_seldom_called_a_change(noise, runs):
     assert sum(bool(trend.steps) for trend in trends(runs_taking(**workloads))) <= 4
 
 
+@pytest.mark.parametrize("slow_runs", [1, 2, 3, 10])
+def test_slowdown_near_either_end_is_seldom_called_steady(slow_runs):
+    times = [1] * (12 - slow_runs) + [1.2] * slow_runs
+    workloads = {f"work{seed}": noisy(times, 0.03, seed) for seed in range(100)}
+
+    assert sum(trend.state == "steady" for trend in trends(runs_taking(**workloads))) <= 2
+
+
+def test_noise_alone_is_mostly_called_steady():
+    workloads = {f"work{seed}": noisy([1] * 12, 0.03, seed) for seed in range(100)}
+
+    assert sum(trend.state == "steady" for trend in trends(runs_taking(**workloads))) >= 90
+
+
 def test_words_say_what_when_and_how_much():
     saved = runs_taking(add=[5e-6] * 4 + [6e-6] * 3, copy=[0.002] * 6 + [0.005])
     for result in saved[4:]:

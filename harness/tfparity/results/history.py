@@ -17,6 +17,7 @@ from .benchmarks import Benchmarks
 FEWEST_RUNS = 5  # fewer say too little about the noise
 SMALLEST_CHANGE = 0.05
 _PLAIN_STEP = math.log(1.2)  # a workload is called steady only if a step of 20% would show
+_HALF_A_STEP = _PLAIN_STEP / 2
 _LEAST_NOISE = 0.005
 _SHORTEST_LEVEL = 2
 
@@ -102,9 +103,13 @@ def _trend(name: str, device: str, points: list[Point]) -> Trend:
             level = Level(levels.pop().points + level.points)
         levels.append(level)
     usual = levels[-1].seconds
-    stands_out = abs(logs[-1] - math.log(usual)) > toll and _differ(usual, points[-1].seconds)
+    # A step near either end has too few runs to pay the toll, but must not pass for steady.
+    late, early = logs[-1] - math.log(usual), math.log(usual) - max(logs[:_SHORTEST_LEVEL])
+    is_far = abs(late) > toll or late > max(_HALF_A_STEP, 3 * noise)
+    stands_out = is_far and _differ(usual, points[-1].seconds)
     # A step explains at most its size in each run after it, and noise takes about half of that.
     could_hide = toll > _PLAIN_STEP * min(len(points) // 2, 5) / 2
+    could_hide = could_hide or max(late, early) > _HALF_A_STEP
     return Trend(name, device, points, math.expm1(min(noise, 100)), levels, could_hide, stands_out)
 
 
