@@ -4,12 +4,15 @@ import shlex
 import sys
 
 import pytest
+import reports
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from running import ROOT, cases, fake_adapter, run_command
 
 from tfparity.errors import CannotRun
 from tfparity.patterns import matcher, matches
+from tfparity.results import repair as repairing
+from tfparity.results.case import Check
 from tfparity.results.known_failures import Entry, read_entries
 from tfparity.running.planning import NAMES
 
@@ -213,6 +216,31 @@ def test_pattern_is_stale_only_when_every_shard_has_passed_it(tfparity, run, tmp
     assert (merged.status, "tensors::* now passes" in merged.stdout) == (1, True)
     repair(tfparity, merged)
     assert (tmp_path / "known.txt").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    ("check", "reason"),
+    [
+        (
+            Check(
+                "answer", "", "", "error", "session.run", message="No 'T' in [2] [[{{node n8}}]]"
+            ),
+            "session.run raises: No 'T' in [2]",
+        ),
+        (
+            Check("value", "1, " * 99 + "2, " * 99, "1, " * 99 + "3", verb="handle.numpy"),
+            "handle.numpy gives a wrong answer: expected …1, 1, 1, 1, 1, 2, *…; got …*1, 3",
+        ),
+    ],
+)
+def test_added_reason_keeps_what_was_particular_to_the_failure(file, check, reason):
+    case = reports.case()
+    case.conclude(check)
+
+    repairing.repair(file, reports.report([case]), add=True, names={})
+
+    [entry] = read_entries(file)
+    assert matches(reason, entry.reason)
 
 
 def test_day_one(tfparity, run, file):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -66,6 +66,14 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
     @property
     def cause(self) -> str:
         """A heading that failures with one cause share. Empty if this check alone cannot tell."""
+        return self._told(_in_general)
+
+    @property
+    def particular_cause(self) -> str:
+        """The same, with the names and numbers of an error's message left in."""
+        return self._told(_without_context)
+
+    def _told(self, brief: Callable[[str], str]) -> str:
         match self.met, self.kind:
             case "crash", _:
                 when = f"during {self.verb}" if self.verb else "after its last answer"
@@ -73,11 +81,11 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
             case "timeout", _:
                 return f"No answer to {self.verb}" if self.verb else "The worker does not exit"
             case "fault", _:
-                return f"{self.verb} goes wrong: {_in_general(self.message)}"
+                return f"{self.verb} goes wrong: {brief(self.message)}"
             case "error", "refusal":
                 return f"{self.verb} raises {self.code}, which is the wrong code"
             case "error", _:
-                return f"{self.verb} raises: {_in_general(self.message)}"
+                return f"{self.verb} raises: {brief(self.message)}"
             case "value", "boundary":
                 return f"The monitor finds {self.message}"
             case "value", "refusal":
@@ -91,8 +99,12 @@ class Check(Struct, frozen=True, omit_defaults=True, gc=False):
         return ""
 
 
+def _without_context(message: str) -> str:
+    return _CONTEXT.sub("", message) or message
+
+
 def _in_general(message: str) -> str:
-    general = _PARTICULARS.sub("…", _CONTEXT.sub("", message) or message)
+    general = _PARTICULARS.sub("…", _without_context(message))
     return general[:_MESSAGE_IN_A_CAUSE].strip()
 
 

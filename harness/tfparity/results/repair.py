@@ -1,6 +1,7 @@
 """Bringing a known-failures file up to date with a report."""
 
 import functools
+import itertools
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from .known_failures import MAX_BYTES, Entry, Names, read_lines
 from .report import Report
 
 _MAX_REASON = 200
+_MAX_VALUE, _BEFORE_A_DIFFERENCE = 60, 15
 
 
 def repair(path: Path, report: Report, add: bool, names: Names) -> list[str]:
@@ -147,12 +149,20 @@ def _reason(cases: list[Case]) -> str:
     elif case.findings:
         reason = case.findings[0].message
     elif case.checks and case.checks[0].met != "value":
-        reason = case.cause
-    elif case.checks and case.checks[0].cause:
-        reason = f"{case.cause}: expected {case.expected}; got {case.observed}"
+        reason = case.checks[0].particular_cause
     else:
-        reason = case.complaint
+        cause = (case.cause or case.promise).rstrip(".")
+        reason = "{}: expected {}; got {}".format(cause, *_excerpts(case.expected, case.observed))
     return _in_a_line(reason) or case.outcome
+
+
+def _excerpts(*sides: str) -> Iterator[str]:
+    """Long values are cut around their first difference, so that the reason has room for both."""
+    is_long = max(map(len, sides)) > _MAX_VALUE
+    alike = sum(itertools.takewhile(bool, map(str.__eq__, *sides)))
+    start = max(0, alike - _BEFORE_A_DIFFERENCE) if is_long else 0
+    end = start + _MAX_VALUE
+    return ("…" * (start > 0) + side[start:end] + "…" * (len(side) > end) for side in sides)
 
 
 def _in_a_line(reason: str) -> str:
