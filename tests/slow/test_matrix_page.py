@@ -309,6 +309,12 @@ def test_keyboard(page):
     assert press("Tab").get_attribute("href") == "badges/tensorflow.net-2.22.1-cpu.svg"
 
 
+def test_focus_follows_an_overall_score_to_its_list(page):
+    page.locator("#correctness button").first.press("Enter")
+
+    assert is_in_view(page.locator(".open .chosen :focus"))
+
+
 def test_page_is_small(board):
     assert board[0].stat().st_size < 500_000
 

@@ -224,6 +224,7 @@ function openList(button) {
   go(isOpen ? CLOSED : asked);
   drawList();
   isOpen ? button.scrollIntoView({ block: "nearest" }) : revealList();
+  one(".open .chosen button", table)?.focus({ preventScroll: true }); // an overall score has scrolled away
 }
 
 function revealList() {
