@@ -38,6 +38,13 @@ def test_outcome_and_refusal():
     assert difference({}, refused) == difference(refused, {}) == "refusal"
 
 
+@pytest.mark.parametrize("outcome", ["unsupported", "skipped"])
+def test_case_that_ran_on_neither_is_called_neither_alike_nor_different(outcome):
+    cases = [reports.case(outcome="unsupported"), reports.case(device="plugin", outcome=outcome)]
+
+    assert list(differences(reports.report(cases))) == []
+
+
 def test_one_error_is_no_difference_but_two_wrong_values_are():
     def failed(observed, met):
         checks = [Check("answer", "", observed, met)]

@@ -117,7 +117,7 @@ def test_rerun_command_stands_above_the_log_and_can_be_copied(show, viewport):
     page.wait_for_selector("h3 >> text=Copied")
     assert page.evaluate("navigator.clipboard.readText()").endswith("#case=ops%3A%3Acrash&on=cpu")
     assert page.locator("#details pre").all_inner_texts() == [report.cases[4].rerun, "double free"]
-    assert "does not depend on the device" in page.inner_text("#details .blank")
+    assert "on one device only" in page.inner_text("#details .blank")
 
 
 def test_grid_compares_the_devices_and_explains_its_blanks(show):
@@ -200,6 +200,14 @@ def test_incomplete_run_says_so_first(show):
     assert "Incomplete" in page.inner_text("h1")
     assert "It was interrupted." in page.inner_text("#problem")
     assert {*page.locator("td.blank").all_inner_texts()} == {"No result: the run is incomplete."}
+
+
+def test_partial_run_says_so_on_the_first_screen(show):
+    page = show(reports.report([reports.case()], selection="-k copies", shard=(2, 3)))
+
+    assert page.inner_text("#selection").endswith("only -k copies")
+    assert page.inner_text("#shard") == "This is only shard 2 of 3."
+    assert show(reports.mixed()).locator("#selection, #shard").count() == 0
 
 
 def test_report_of_the_last_release_is_shown_whole(show):

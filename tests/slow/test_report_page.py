@@ -84,6 +84,17 @@ def test_each_count_of_the_first_screen_leads_to_that_many(page, cases):
     assert {*page.locator(".cause").all_text_contents()} == causes
 
 
+def test_each_kind_of_difference_leads_to_that_many_cases(page, cases):
+    results = Counter(case["id"] for case in cases)
+    ran = {case["id"] for case in cases if case["outcome"] in ("passed", *FAILURES)}
+
+    assert f"{sum(results[id_] > 1 for id_ in ran):,} cases are" in page.inner_text("#across p")
+    for link in page.locator("#across li a").all():
+        link.click()
+        assert f" in {link.locator('b').inner_text()} case" in page.inner_text("#count")
+    assert "differ=place" in page.url
+
+
 def test_every_case_and_op_whose_outcome_differs_is_shown(page, cases):
     outcomes = defaultdict(set)
     for case in cases:

@@ -32,6 +32,7 @@ def templates() -> jinja2.Environment:
 def render(report: Report) -> str:
     comparison = packing.compare(report)
     columns = {packing.column(case.cell[1]) for case in report.cases if case.cell}
+    is_shard = bool(report.shard and report.shard[1] > 1)
     data = packing.pack(report, comparison) | {
         "devices": [
             {"profile": text.printable(device.profile), "label": _label(device)}
@@ -41,7 +42,7 @@ def render(report: Report) -> str:
         "differences": packing.DIFFERENCES,
         "complete": report.complete,
         "selection": text.printable(report.selection),
-        "isShard": bool(report.shard and report.shard[1] > 1),
+        "isShard": is_shard,
         "rerun": text.printable(report.rerun),
     }
     return (
@@ -56,6 +57,7 @@ def render(report: Report) -> str:
             others=[device for device in report.devices if device.profile != across_devices.BASE],
             suites=sorted({case.suite for case in report.cases}),
             capabilities=sorted({case.capability for case in report.cases}),
+            is_shard=is_shard,
             has_grid=bool(columns),
             label=_label,
             link=_link,

@@ -14,12 +14,17 @@ _PLACE = re.compile(r"\b[A-Z_]+:\d+( backed by [A-Z_]+:\d+)?")
 
 
 def differences(report: Report) -> Iterator[tuple[Case, Difference]]:
-    """Each result on another profile whose case also ran on `cpu`, and how the two differ."""
+    """Each result on another profile, and how it differs from that on `cpu`, if either ran."""
     on_cpu = {case.id: case for case in report.cases if case.device == BASE}
     names = {device.profile: _names(device) for device in report.devices}
     for case in report.cases:
-        if case.device != BASE and case.id in on_cpu:
-            yield case, _difference(on_cpu[case.id], case, names[case.device])
+        base = on_cpu.get(case.id)
+        if base and case.device != BASE and (_ran(base) or _ran(case)):
+            yield case, _difference(base, case, names[case.device])
+
+
+def _ran(case: Case) -> bool:
+    return case.outcome == "passed" or case.is_failure
 
 
 def _names(device: Device) -> re.Pattern[str]:

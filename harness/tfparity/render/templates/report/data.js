@@ -59,7 +59,7 @@ function whyNoResult(other, profile) {
   if (other.column === "edges") return "Not run: this device has no kernel for it.";
   if (other.column) return "Not run: this device's kernel cannot be tested here.";
   if (profile === "cpu") return "Not run: it needs an accelerator.";
-  return "Not run: it does not depend on the device.";
+  return "Not run: the suite tries this case on one device only.";
 }
 
 /** Why the grid has no case for this op and column. */
