@@ -128,7 +128,7 @@ public final class Faults {
   }
 
   public static void slowImport() {
-    for (int length : new int[] {1, 10000, 20000, 40000}) {
+    for (int length : new int[] {1, 10000, 20000, 40000}) { // the first warms up
       try (var graph = new Graph()) {
         var node = NodeDef.newBuilder().setOp("NoOp").setName("x".repeat(length));
         long start = System.nanoTime();
