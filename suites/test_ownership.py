@@ -298,6 +298,8 @@ def test_handle_outlives_its_context(
     # A declared design must be checked, even if the binding cannot copy to a device.
     with connection.if_supported() if closes_children(context) else contextlib.nullcontext():
         copy = copy.copy_to(device)
+    if closes_children(context):
+        copy.numpy()  # a binding may keep what it has read, and that is released too
     context.close()
     if "memory" in connection.identity.capabilities:  # closing may only drop a reference
         connection.worker.collect()
