@@ -37,9 +37,13 @@ class CountingRun(Run):
         needed = {*definition.capabilities, *(VERBS[verb].capability for verb in verbs)}
         if definition.through_wrappers:  # without them, it runs its ops by name
             needed.discard("wrappers")
+        needed.discard("tensors")
+        # The cases of `one_mode` use a graph in a binding that is not eager.
+        has_either_mode = needed == {"handles", "ops"}
         if "c-api" not in needed:
-            others = " ".join(sorted(needed - {"tensors"}))
-            self.counts.update((verb, others) for verb in {ANY_CASE, *verbs})
+            self.counts[ANY_CASE, "ops" if has_either_mode else " ".join(sorted(needed))] += 1
+            needed |= {"eager"} if has_either_mode else set()
+            self.counts.update((verb, " ".join(sorted(needed))) for verb in verbs)
         return case
 
 

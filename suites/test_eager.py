@@ -173,9 +173,9 @@ def test_execute_refuses_too_little_room(context, device, room, refused):
 @pytest.mark.parametrize(
     "shape", [(), (1,), (0,), (2, 3), (2, 0, 3), (1, 2, 3, 1, 4)], ids=shape_id
 )
-def test_handle_reports_each_dimension(context, device, shape):
+def test_handle_reports_each_dimension(context, moved, shape):
     """NumDims, Dim and Resolve agree on the shape of a handle on the device."""
-    handle = context.handle(np.zeros(shape, np.float32)).copy_to(device)
+    handle = moved(context.handle(np.zeros(shape, np.float32)))
 
     assert (handle.rank, handle.shape) == (len(shape), shape)
     assert tuple(handle.dim(axis) for axis in range(len(shape))) == shape

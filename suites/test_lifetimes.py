@@ -61,9 +61,9 @@ def test_resolved_tensor_and_handle_outlive_each_other(binding, context, abandon
     assert tensor.numpy() == exactly(array)
 
 
-def test_handle_outlives_its_collected_context(binding, context, device, abandon):
+def test_handle_outlives_its_collected_context(binding, context, moved, abandon):
     """A handle on the device can be read when nothing else refers to its context."""
-    there = context.handle(M).copy_to(device)
+    there = moved(context.handle(M))
 
     abandon(context)
     churn(binding)

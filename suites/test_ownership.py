@@ -1,7 +1,5 @@
 """Deallocators and lifetimes. `fixtures/ownership.tsv` has the outcomes."""
 
-import contextlib
-
 import numpy as np
 import pytest
 
@@ -291,13 +289,10 @@ def test_element_count_overflow(binding, measured):
 
 @handles
 def test_handle_outlives_its_context(
-    context, device, connection, measured, closes_children, refused
+    context, moved, connection, measured, closes_children, refused
 ):
     """A handle outlives its closed context, or is refused if that releases it."""
-    copy = context.handle(M)
-    # A declared design must be checked, even if the binding cannot copy to a device.
-    with connection.if_supported() if closes_children(context) else contextlib.nullcontext():
-        copy = copy.copy_to(device)
+    copy = moved(context.handle(M))
     if closes_children(context):
         copy.numpy()  # a binding may keep what it has read, and that is released too
     context.close()

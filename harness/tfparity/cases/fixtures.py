@@ -13,7 +13,7 @@ import pytest
 
 from ..client.connection import Connection
 from ..contract.values import Array, Refused, dtype_name
-from ..contract.verbs import Binding, Context, Graph, Session
+from ..contract.verbs import Binding, Context, Graph, Handle, Session
 from ..judging import expectations, repetition
 from ..judging.arrays import ArrayMatcher, close_to, exactly
 from ..judging.attempt import CURRENT, Attempt
@@ -199,6 +199,18 @@ def fails_with(request: pytest.FixtureRequest, attempt: Attempt) -> Block:
 def if_supported(attempt: Attempt) -> Callable[[], AbstractContextManager[None]]:
     """For checks that a case makes by the way, such as where a value lives."""
     return attempt.connection.if_supported
+
+
+@pytest.fixture
+def moved(connection: Connection, device: str) -> Callable[[Handle], Handle]:
+    """A handle's copy on the device, or the handle itself if the binding cannot copy."""
+
+    def moved(handle: Handle) -> Handle:
+        with connection.if_supported():
+            return handle.copy_to(device)
+        return handle
+
+    return moved
 
 
 @pytest.fixture

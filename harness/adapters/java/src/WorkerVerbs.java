@@ -34,7 +34,7 @@ final class WorkerVerbs {
         "library_version", TensorFlow.version(),
         "capabilities", CAPABILITIES.split("\\s+"),
         "pid", ProcessHandle.current().pid(),
-        "must_close", List.of("tensor", "context", "graph", "session", "function"),
+        "must_close", List.of("context", "graph", "session", "function"),
         "closes_children", List.of("context"));
   }
 
