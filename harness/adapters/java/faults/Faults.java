@@ -77,6 +77,14 @@ public final class Faults {
     System.out.println("1.0 is read as " + tensor.getFloat(0));
   }
 
+  public static void closedSession() {
+    var session = EagerSession.create();
+    var result = Ops.create(session).constant(new float[] {1, 2, 3, 4});
+    result.asTensor();
+    session.close();
+    System.out.println("1.0 is read as " + result.asTensor().getFloat(0));
+  }
+
   public static void collectedTensor() throws InterruptedException {
     var view = TFloat32.vectorOf(1, 2, 3, 4).slice(Indices.all());
     System.gc();
