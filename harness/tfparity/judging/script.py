@@ -51,7 +51,11 @@ def _line(step: Step) -> str:
     verb, reply = VERBS[step.request.verb], step.reply
     line = f"{_Names().object_at(step.request.on, verb.kind)}.{verb.attribute}"
     if not verb.is_property:
-        line += f"({', '.join(_arguments(verb, verb.decode_args(step.request.args, _Names())))})"
+        try:
+            arguments = ", ".join(_arguments(verb, verb.decode_args(step.request.args, _Names())))
+        except ValueError:  # the case has passed on a wrong answer, such as None for an output
+            arguments = shorten(bytes(step.request.args).decode(), _MAX_VALUE)
+        line += f"({arguments})"
     if reply is None:
         return f"{line}  # no answer"
     if said := (reply.error and reply.error.message) or reply.unsupported or reply.fault:
