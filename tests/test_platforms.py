@@ -192,7 +192,7 @@ def test_unclosed_quote_is_refused_on_windows_too(monkeypatch):
 def test_a_workers_end_is_seen_without_set_blocking(monkeypatch):
     """Windows lacks it before Python 3.12."""
     monkeypatch.delattr(os, "set_blocking")
-    worker = Process([sys.executable, "-Sc", ""], os.environ, bytes)
+    worker = Process([sys.executable, "-Sc", ""], None, os.environ, bytes)
 
     with pytest.raises(Crashed, match="exited with status 0"):
         worker.receive()

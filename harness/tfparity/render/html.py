@@ -43,7 +43,7 @@ def render(report: Report) -> str:
         "complete": report.complete,
         "selection": text.printable(report.selection),
         "isShard": is_shard,
-        "rerun": text.printable(report.rerun),
+        "rerun": text.printable(report.rerun or ""),
     }
     return (
         templates()

@@ -84,7 +84,7 @@ class Report(Struct, kw_only=True):
     complete: bool
     problem: str = ""  # why it is not complete
     selection: str = ""  # the options that narrowed the run
-    rerun: str = ""  # the command that runs any one case, once --device and --case are added
+    rerun: str | UnsetType = UNSET  # runs any one case, once --device and --case are added
     shard: tuple[int, int] | None = None  # this is shard I of N
     library: LibraryFile | None
     binding: Binding | None
