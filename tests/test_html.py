@@ -68,7 +68,7 @@ def test_first_screen_counts_new_failures_apart_and_they_come_first(show):
     page = show(report)
 
     totals = [" ".join(text.split()) for text in page.locator(".totals a").all_inner_texts()]
-    assert totals[:3] == ["2 new failures", "1 known failures", "3 passed"]
+    assert totals[:3] == ["2 new failures", "1 known failure", "3 passed"]
     assert page.locator(".new .cause").all_inner_texts() == ["The worker died", "It holds."]
     assert rows(page)[:3] == ["ops::crash", "ops::hang", "copies::there"]
 

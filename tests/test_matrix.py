@@ -153,3 +153,13 @@ def test_stored_report_is_scored():
     assert sum(column.overall.failing for column in table) == len(stored.failures)
     assert sum(len(of) for column in table for of in column.results.values()) == len(stored.cases)
     assert len(site(table)) == 1 + len(stored.devices)
+
+
+def test_suites_of_different_versions_are_named():
+    old, new = run_of(["passed"], "one", tfparity="0.1.0"), run_of(["passed"], "two", tfparity="9")
+
+    def page(*runs):
+        return str(site(columns(runs))["index.html"])
+
+    assert "one used 0.1.0, two used 9." in page(old, new)
+    assert "different versions" not in page(old)

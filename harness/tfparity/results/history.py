@@ -109,7 +109,8 @@ def _trend(name: str, device: str, points: list[Point]) -> Trend:
     stands_out = is_far and _differ(usual, points[-1].seconds)
     # A step explains at most its size in each run after it, and noise takes about half of that.
     could_hide = toll > _PLAIN_STEP * min(len(points) // 2, 5) / 2
-    could_hide = could_hide or max(late, early) > _HALF_A_STEP
+    is_first_fast = math.log(usual) - logs[0] > max(_HALF_A_STEP, 3 * noise)
+    could_hide = could_hide or max(late, early) > _HALF_A_STEP or is_first_fast
     return Trend(name, device, points, math.expm1(min(noise, 100)), levels, could_hide, stands_out)
 
 

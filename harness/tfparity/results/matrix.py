@@ -59,6 +59,7 @@ class Column:
     subject: Subject
     library: LibraryFile
     device: Device
+    tfparity: str  # the version whose suite it ran
     started: str
     problem: str  # why the run is incomplete, if it is
     selection: str
@@ -122,6 +123,7 @@ def _column(subject: Subject, report: Report, device: Device) -> Column:
         subject=subject,
         library=report.library,
         device=device,
+        tfparity=report.tfparity,
         started=report.started,
         problem="" if report.complete else report.problem or "The run is incomplete.",
         selection=report.selection,
