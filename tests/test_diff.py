@@ -2,12 +2,11 @@
 
 import json
 
-import jsonschema
 import msgspec
 import pytest
 import reports
 from markdown_it import MarkdownIt
-from running import ROOT, fake_adapter
+from running import ROOT
 
 from tfparity.results import diff
 from tfparity.results.loading import MAX_BYTES, load
@@ -117,18 +116,6 @@ def test_oversized_report_is_refused_unread(tfparity, tmp_path):
 def test_report_of_format_1_opens_whole():
     """Never regenerate that file: it stands for the reports that users have stored."""
     assert json.loads(msgspec.json.encode(load(FORMAT_1))) == json.loads(FORMAT_1.read_text())
-
-
-def test_reports_keep_to_the_shipped_schema(tfparity, default_run):
-    schema = json.loads((ROOT / "docs/report.schema.json").read_text())
-    failed = tfparity("run", *fake_adapter("context.policy", "crash"), "-k", "placement::de").report
-    not_started = tfparity("run", "--device", "gpu").report
-    sampled = {**default_run.report, "cases": default_run.report["cases"][::10]}
-
-    for report in (sampled, failed, not_started, json.loads(FORMAT_1.read_text())):
-        jsonschema.validate(report, schema)
-    with pytest.raises(jsonschema.ValidationError):
-        jsonschema.validate({**failed, "cases": [{**failed["cases"][0], "outcome": "ok"}]}, schema)
 
 
 def test_the_page_of_verbs_is_current(tfparity):

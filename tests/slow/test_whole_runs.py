@@ -1,9 +1,12 @@
 """The whole suite in other ways than the default one, and what takes long to wait for."""
 
 import hashlib
+import json
 import shlex
 import sys
 
+import jsonschema
+import pytest
 from running import ROOT, fake_adapter, run_command
 
 from tfparity.results.known_failures import read_entries
@@ -13,9 +16,7 @@ ADAPTERS = ROOT / "harness/adapters"
 
 
 def test_python_package_runs_most_cases_and_fails_only_its_known_ones(tfparity, compiler):
-    known = ADAPTERS / "python/known-failures.txt"
-
-    run = tfparity("run", "--binding", "tensorflow", "--known-failures", known)
+    run = tfparity("run", "--adapter", ADAPTERS / "python")
 
     scored = [c["outcome"] for c in run.report["cases"] if c["capability"] != "c-api"]
     assert run.status == 0, run.stdout
@@ -99,3 +100,16 @@ def test_damaged_emulator_is_built_again(tfparity, tmp_path, compiler):
     emulator.write_bytes(emulator.read_bytes()[:5000])
 
     assert tfparity(*options, env=cache).status == 0
+
+
+def test_reports_keep_to_the_shipped_schema(tfparity, default_run):
+    schema = json.loads((ROOT / "docs/report.schema.json").read_text())
+    failed = tfparity("run", *fake_adapter("context.policy", "crash"), "-k", "placement::de").report
+    not_started = tfparity("run", "--device", "gpu").report
+    stored = json.loads((ROOT / "tests/stored/report-format-1.json").read_text())
+    sampled = {**default_run.report, "cases": default_run.report["cases"][::10]}
+
+    for report in (sampled, failed, not_started, stored):
+        jsonschema.validate(report, schema)
+    with pytest.raises(jsonschema.ValidationError):
+        jsonschema.validate({**failed, "cases": [{**failed["cases"][0], "outcome": "ok"}]}, schema)
