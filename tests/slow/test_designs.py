@@ -1,14 +1,16 @@
 """A reasonable design is not punished, and declaring one hides no fault."""
 
-import csv
 import itertools
 import re
 import shlex
 import sys
-from collections import Counter
 
 import pytest
-from running import ROOT, cases, fake_adapter, run_command, variant
+from running import ROOT, cases, fake_adapter, variant
+
+from tfparity.contract.capabilities import CAPABILITIES
+from tfparity.judging.costs import ANY_CASE, cost_of_verb
+from tfparity.judging.tour import TOUR
 
 ON_LIFETIMES = "leaks or lifetimes or outlive or temporaries or threads"
 
@@ -115,8 +117,11 @@ def test_index_exception_refuses_an_axis(tfparity):
 def test_values_need_no_placement_verb_and_doctor_knows_the_cost(tfparity, compiler):
     script = ["handle.device", "unsupported", "no", "handle.backing_device", "unsupported", "no"]
     options = [*fake_adapter(*script), "--device=emulated-gpu"]
+    # The count, which is of the whole suite, shows that what is left out here needs neither verb.
+    small = "not (wrappers or derivatives or leaks or _arrays or attributes or op_grid::)"
 
-    doctor, run = tfparity("doctor", *options), tfparity("run", *options)
+    doctor = tfparity("doctor", *options)
+    run = tfparity("run", *options, "-k", f"{small} or -Abs-")
 
     lost = [case for case in run.not_passed if case["capability"] != "c-api"]
     assert {case["outcome"] for case in lost} == {"unsupported"}
@@ -126,18 +131,11 @@ def test_values_need_no_placement_verb_and_doctor_knows_the_cost(tfparity, compi
     assert int(said[1]) == pytest.approx(len(lost), rel=0.05)
 
 
-def test_table_of_costs_is_current(tmp_path, compiler):
-    """Other releases of the library have a few more or fewer cases."""
+def test_table_of_costs_keeps_up_with_the_suites(default_run):
+    """If not, run scripts/count_verb_costs.py. Other releases have a few more or fewer cases."""
+    scored = [case for case in default_run.report["cases"] if case["capability"] != "c-api"]
+    answered = [verb for verb in default_run.report["answered_verbs"] if verb in TOUR]
 
-    def totals(path):
-        lines = [line for line in path.read_text().splitlines() if line[0] != "#"]
-        counts = Counter()
-        for row in csv.DictReader(lines, delimiter="\t"):
-            counts[row["verb"]] += int(row["results"])
-        return dict(counts)
-
-    script = ROOT / "scripts/count_verb_costs.py"
-    assert run_command(tmp_path, sys.executable, script, "new.tsv").status == 0
-
-    stored = totals(ROOT / "fixtures/verb-costs.tsv")
-    assert stored == pytest.approx(totals(tmp_path / "new.tsv"), rel=0.1), f"run {script}"
+    assert cost_of_verb(ANY_CASE, CAPABILITIES) == pytest.approx(len(scored), rel=0.05)
+    free = {verb for verb in answered if not cost_of_verb(verb, CAPABILITIES)}
+    assert free == {"worker.reset"}  # which no case sends itself

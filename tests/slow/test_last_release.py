@@ -26,7 +26,9 @@ def adapter(release, *arguments):
 
 def test_its_worker_fails_only_the_cases_of_its_own_faults(tfparity, release, compiler):
     """Its reference binding had these, and its worker a fault at a verb that it does not know."""
-    run = tfparity("run", *adapter(release, "-m", "tfparity.worker"))
+    some_ops = "not op_grid:: or -MatMul- or -Identity-"  # the others send the same verbs
+
+    run = tfparity("run", *adapter(release, "-m", "tfparity.worker"), "-k", some_ops)
 
     assert run.report["binding"]["version"] == "0.1.0"
     causes = {
@@ -46,7 +48,7 @@ def test_its_worker_fails_only_the_cases_of_its_own_faults(tfparity, release, co
         )
     ]
     assert unexplained == []
-    assert list(run.outcomes.values()).count("passed") > 8000
+    assert list(run.outcomes.values()).count("passed") > 2000
 
 
 def test_its_files_keep_their_verdict_and_are_upgraded(tfparity, release, tmp_path):

@@ -269,8 +269,12 @@ def test_scores_stay_in_view_while_their_cases_are_read(page):
 
     page.mouse.move(200, 600)
     page.mouse.wheel(0, 1500)
-    page.wait_for_function("document.querySelector('.case').getBoundingClientRect().top < -1000")
+    for _ in range(100):  # the page's policy forbids the eval that wait_for_function needs
+        if has_scrolled := page.locator(".case").first.bounding_box()["y"] < -1000:
+            break
+        page.wait_for_timeout(100)
 
+    assert has_scrolled
     assert is_in_view(heading)
     assert "TensorFlow 2.18.0" in heading.inner_text()
     assert is_in_view(cell(page, "ops", 10))

@@ -1,8 +1,10 @@
 """Each planted fault fails a case whose name points at it, and the unfaulted twins pass."""
 
+import sys
+
 import pytest
 from faults import variants, wrapper
-from running import ROOT, variant
+from running import ROOT, cases, run_command, variant
 
 from tfparity.reference.signatures import SIGNATURES
 
@@ -14,7 +16,14 @@ CAUGHT_BY = {
 }
 
 
-def assert_caught(run):
+def assert_caught(folder, case, *options, **keywords):
+    """Through pytest, which saves a quarter of the time by loading only the case's own file."""
+    suite = ROOT / f"suites/test_{case.partition('::')[0]}.py"
+    options = [f"{flag}={value}" for flag, value in zip(options[::2], options[1::2], strict=True)]
+    command = [sys.executable, "-m", "pytest", suite, "-pno:cacheprovider", f"--case={case}"]
+
+    run = run_command(folder, *command, *options, **keywords)
+
     assert run.status == 1, run.stdout + run.stderr
     assert {"failed", "crashed"} & set(run.outcomes.values())
 
@@ -24,29 +33,30 @@ def test_every_function_and_every_kind_has_a_fault():
     assert len({kind for kind, _ in variants.VARIANTS.values()}) == 18
 
 
-def test_unfaulted_twins_pass(tfparity, wrapped, default_run):
-    """The variants' adapter with no fault, on the wrapper library with none."""
+def test_unfaulted_twins_pass(tfparity, wrapped):
+    """The same cases, through the variants' adapter with no fault, on the wrapper with none."""
     _, _, *on_every_device = variant("")
+    catching = {*CAUGHT_BY.values(), *(case for _, case in variants.VARIANTS.values())}
 
-    run = tfparity("run", "--library", wrapped, *on_every_device)
+    run = tfparity("run", "--library", wrapped, *on_every_device, *cases(*sorted(catching)))
 
     assert (run.status, run.not_passed) == (0, [])
-    assert run.outcomes == default_run.outcomes
+    assert {case for case, _ in run.outcomes} == catching
 
 
 @pytest.mark.parametrize("fault", CAUGHT_BY)
-def test_fault_in_the_library(tfparity, wrapped, fault):
+def test_fault_in_the_library(tmp_path, wrapped, fault):
     devices = [] if fault == "TF_LoadPluggableDeviceLibrary" else ["--device", "cpu"]
-    options = ["--library", wrapped, *devices, "--case", CAUGHT_BY[fault]]
+    options = ["--library", wrapped, *devices]
 
-    assert_caught(tfparity("run", *options, env={"PLANTED_FAULT": fault}))
+    assert_caught(tmp_path, CAUGHT_BY[fault], *options, env={"PLANTED_FAULT": fault})
 
 
 @pytest.mark.parametrize("name", variants.VARIANTS)
-def test_fault_in_the_binding(tfparity, name):
+def test_fault_in_the_binding(tmp_path, name):
     _, case = variants.VARIANTS[name]
 
-    assert_caught(tfparity("run", *variant(name), "--case", case))
+    assert_caught(tmp_path, case, *variant(name))
 
 
 def test_missing_symbol_fails_only_the_cases_that_need_it(tfparity):
