@@ -35,6 +35,8 @@ def main() -> None:
         dotnet.write_bytes(gzip.decompress((SITE / "dotnet.json.gz").read_bytes()))
         reports = [run(Path(scratch, "reference"))]
         reports += [run(Path(scratch, a), f"--adapter=harness/adapters/{a}") for a in ADAPTERS]
+        for file in (folder / "report.json" for folder in reports):  # Go's errors hold paths
+            file.write_bytes(file.read_bytes().replace(bytes(Path.home()) + b"/", b"~/"))
         shutil.rmtree(SITE / "badges", ignore_errors=True)
         subprocess.run([TFPARITY, "matrix", *reports, dotnet, f"--out={SITE}"], check=True)
     take_picture()
