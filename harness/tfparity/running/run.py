@@ -5,7 +5,6 @@ in the plan. Leaving the `with` block stops the workers and finishes the report,
 """
 
 import contextlib
-import dataclasses
 import shlex
 import signal
 import time
@@ -105,7 +104,7 @@ class Run:
         entry = next((entry for entry in entries if entry.excuses(case, version)), None)
         case.known, case.flaky = (entry.reason, entry.flaky) if entry else ("", False)
         if case.is_failure:
-            alone = dataclasses.replace(self.settings, devices=(case.device,), cases=(case.id,))
+            alone = Settings(devices=(case.device,), cases=(case.id,))
             case.rerun = f"{self.report.rerun} {shlex.join(alone.arguments('devices', 'cases'))}"
         return case
 
