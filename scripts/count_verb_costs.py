@@ -1,6 +1,6 @@
 """Writes fixtures/verb-costs.tsv, from a default run of the reference binding. It takes a minute.
 
-python scripts/count_verb_costs.py [FILE]
+python scripts/count_verb_costs.py
 """
 
 import sys
@@ -47,15 +47,15 @@ class CountingRun(Run):
         return case
 
 
-def main(file: Path = Path(__file__).parent.parent / "fixtures" / TABLE) -> None:
+def main() -> None:
     with CountingRun(Settings(devices=("cpu", "emulated-gpu"))) as run:
         run.launch()
         run_pytest([run])
     if run.problem or any(case.is_failure for case in run.report.cases):
         sys.exit(run.problem or "Some cases failed, so their verbs are not all known.")
     rows = (f"{verb}\t{needed}\t{n}\n" for (verb, needed), n in sorted(run.counts.items()))
-    file.write_text(HEADING + "".join(rows))
+    (Path(__file__).parent.parent / "fixtures" / TABLE).write_text(HEADING + "".join(rows))
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[1:]))
+    main()
